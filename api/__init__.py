@@ -1,0 +1,91 @@
+"""Proven optimality gaps for cloud schedulers.
+
+Names load on first use, because NumPy, pandas and Numba are slow to import.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from schedgap.experiments.bench import bench as bench
+    from schedgap.experiments.check import check as check
+    from schedgap.experiments.export import export as export
+    from schedgap.experiments.importing import from_frames as from_frames
+    from schedgap.experiments.importing import import_alibaba as import_alibaba
+    from schedgap.experiments.importing import import_mkp as import_mkp
+    from schedgap.experiments.info import info as info
+    from schedgap.experiments.plot import plot as plot
+    from schedgap.experiments.registry import methods as methods
+    from schedgap.experiments.report import report as report
+    from schedgap.experiments.reproduce import reproduce as reproduce
+    from schedgap.experiments.schedules import load_schedule as load_schedule
+    from schedgap.experiments.schedules import save_schedule as save_schedule
+    from schedgap.experiments.sizing import size_fleet as size_fleet
+    from schedgap.experiments.solve import generate as generate
+    from schedgap.experiments.solve import solve as solve
+    from schedgap.experiments.train import train as train
+    from schedgap.instances.base import Instance as Instance
+    from schedgap.instances.bot.instance import BotInstance as BotInstance
+    from schedgap.instances.errors import InputError as InputError
+    from schedgap.instances.errors import InternalError as InternalError
+    from schedgap.instances.knapsack.instance import KnapsackInstance as KnapsackInstance
+    from schedgap.instances.storage import load as load
+    from schedgap.instances.storage import save as save
+    from schedgap.learners.bot.environments import BatchEnv as BatchEnv
+    from schedgap.learners.bot.environments import TaskEnv as TaskEnv
+    from schedgap.simulation.bot.online import Batch as Batch
+    from schedgap.simulation.bot.online import Machines as Machines
+    from schedgap.simulation.bot.online import Placements as Placements
+    from schedgap.simulation.bot.reduction import batch_to_knapsack as batch_to_knapsack
+    from schedgap.simulation.bot.reduction import knapsack_to_placements as knapsack_to_placements
+    from schedgap.simulation.bot.schedule import BotSchedule as BotSchedule
+    from schedgap.simulation.certificate import Certificate as Certificate
+    from schedgap.simulation.knapsack.packing import Packing as Packing
+    from schedgap.simulation.problem import Evaluation as Evaluation
+    from schedgap.simulation.problem import evaluate as evaluate
+    from schedgap.simulation.result import Result as Result
+
+_EXPORTS = {
+    "experiments.bench": ["bench"],
+    "experiments.check": ["check"],
+    "experiments.export": ["export"],
+    "experiments.importing": ["from_frames", "import_alibaba", "import_mkp"],
+    "experiments.info": ["info"],
+    "experiments.plot": ["plot"],
+    "experiments.registry": ["methods"],
+    "experiments.report": ["report"],
+    "experiments.reproduce": ["reproduce"],
+    "experiments.schedules": ["load_schedule", "save_schedule"],
+    "experiments.sizing": ["size_fleet"],
+    "experiments.solve": ["generate", "solve"],
+    "experiments.train": ["train"],
+    "instances.base": ["Instance"],
+    "instances.bot.instance": ["BotInstance"],
+    "instances.errors": ["InputError", "InternalError"],
+    "instances.knapsack.instance": ["KnapsackInstance"],
+    "instances.storage": ["load", "save"],
+    "learners.bot.environments": ["BatchEnv", "TaskEnv"],
+    "simulation.bot.online": ["Batch", "Machines", "Placements"],
+    "simulation.bot.reduction": ["batch_to_knapsack", "knapsack_to_placements"],
+    "simulation.bot.schedule": ["BotSchedule"],
+    "simulation.certificate": ["Certificate"],
+    "simulation.knapsack.packing": ["Packing"],
+    "simulation.problem": ["Evaluation", "evaluate"],
+    "simulation.result": ["Result"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("schedgap")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'schedgap' has no attribute {name!r}")
+    return getattr(import_module(f"schedgap.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULE_OF)

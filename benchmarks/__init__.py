@@ -1,0 +1,1 @@
+"""Timings and long acceptance runs. Run one with `python -m benchmarks.NAME`."""

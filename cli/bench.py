@@ -1,0 +1,5 @@
+"""`schedgap bench`."""
+
+import typer
+
+app = typer.Typer()

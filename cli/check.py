@@ -1,0 +1,5 @@
+"""`schedgap check`."""
+
+import typer
+
+app = typer.Typer()

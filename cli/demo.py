@@ -1,0 +1,5 @@
+"""`schedgap demo`."""
+
+import typer
+
+app = typer.Typer()

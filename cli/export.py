@@ -1,0 +1,5 @@
+"""`schedgap export`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,40 @@
+"""`schedgap generate PROBLEM`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from .common import InstanceOutput, Seed
+
+app = typer.Typer(no_args_is_help=True, help="Draw an instance from a problem's generator.")
+
+
+def _write(problem: str, context: typer.Context) -> None:
+    """Flags that are left out take the generator's own defaults."""
+    from ..experiments.solve import generate
+    from ..instances.storage import save
+
+    parameters: dict[str, Any] = {name: value for name, value in context.params.items() if value is not None}
+    output = parameters.pop("output")
+    instance = generate(problem, **parameters)
+    save(instance, output)
+    typer.echo(f"Wrote {instance.name} to {output}", err=True)
+
+
+@app.command()
+def bot(
+    context: typer.Context,
+    output: InstanceOutput,
+    tasks: Annotated[int | None, typer.Option(help="Number of tasks (500).")] = None,
+    batch_size: Annotated[float | None, typer.Option(help="Mean tasks in a batch (10).")] = None,
+    task_size: Annotated[str | None, typer.Option(help="small, medium or large (medium).")] = None,
+    mean_gap: Annotated[float | None, typer.Option(help="Mean seconds between batches (1).")] = None,
+    deadline: Annotated[float | None, typer.Option(help="Seconds after the arrival (1.8).")] = None,
+    deadline_spread: Annotated[float | None, typer.Option(help="Share by which deadlines vary (0).")] = None,
+    machines: Annotated[int | None, typer.Option(help="Number of machines (12).")] = None,
+    fleet: Annotated[str | None, typer.Option(help="paper, identical or random (paper).")] = None,
+    breakdowns: Annotated[int | None, typer.Option(help="Machines that break down (0).")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Alibaba-calibrated batches of tasks for machines with FIFO queues."""
+    _write("bot", context)

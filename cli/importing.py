@@ -1,0 +1,5 @@
+"""`schedgap importing`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`schedgap info`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`schedgap report`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`schedgap reproduce`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`schedgap train`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""The registry, single solves, studies and reports."""

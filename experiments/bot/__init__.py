@@ -1,0 +1,1 @@
+"""The parts of studies and reports that are particular to online batch scheduling."""

@@ -1,0 +1,1 @@
+"""The parts of reports that are particular to the knapsack problem."""

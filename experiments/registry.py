@@ -1,0 +1,111 @@
+"""Every method, and every problem's tools. Nothing is imported until it is used."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..instances.errors import InputError, look_up
+from ..instances.lazy import resolve
+
+if TYPE_CHECKING:
+    from ..instances.options import Options
+
+DEFAULT_METHOD = "oracle"
+DEFAULT_TIME_LIMIT_S = 30.0
+"""For methods that search until they are stopped."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """`function` names a `Request -> Outcome`. Its module's `Settings` class, if any, holds its options."""
+
+    problem: str
+    name: str
+    function: str
+    help: str
+    online: bool = True
+    """It never sees what is to come. The others search until their time limit, and give a bound."""
+    seeded: bool = False
+    """The seed changes its schedule."""
+    trainer: str | None = None
+    """For a learner: names a `TrainRequest -> list[CurvePoint]`."""
+
+    def load(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = resolve(self.function)
+        return function
+
+    def options_type(self) -> "type[Options]":
+        module = resolve(self.function.partition(":")[0])
+        found: type[Options] = getattr(module, "Settings", resolve("instances.options:Options"))
+        return found
+
+
+def _bot(name: str, function: str, help: str, **traits: Any) -> Method:
+    return Method("bot", name, function, help, **traits)
+
+
+def _bot_learner(name: str, module: str, help: str) -> Method:
+    return Method("bot", name, f"{module}:run", help, trainer=f"{module}:train")
+
+
+def _knapsack(name: str, function: str, help: str, **traits: Any) -> Method:
+    return Method("knapsack", name, function, help, online=False, **traits)
+
+
+METHODS = (
+    _bot("oracle", "solvers.bot.oracle.search:run", "Best schedule and tightest bound", online=False),
+    _bot("milp", "solvers.bot.milp:run", "The readable Pyomo model, for small instances", online=False),
+    _bot("random", "solvers.bot.heuristics:random", "Any eligible machine", seeded=True),
+    _bot("round-robin", "solvers.bot.heuristics:round_robin", "The next eligible machine in turn"),
+    _bot("mct", "solvers.bot.heuristics:mct", "The machine where the task ends first"),
+    _bot("olb", "solvers.bot.heuristics:olb", "The machine that is free first, then the fastest"),
+    _bot("min-min", "solvers.bot.heuristics:min_min", "First the task that can end first"),
+    _bot("max-min", "solvers.bot.heuristics:max_min", "First the task whose best end is last"),
+    _bot("sufferage", "solvers.bot.heuristics:sufferage", "First the task with the most to lose"),
+    _bot("batch-milp", "solvers.bot.batch_milp:run", "Each batch solved exactly, on its own"),
+    _bot("fga", "solvers.bot.fga:run", "A genetic algorithm on each batch", seeded=True),
+    _bot("pso", "solvers.bot.pso:run", "A particle swarm on each batch", seeded=True),
+    _bot_learner("aqesf", "learners.bot.aqesf", "PPO orders the batch and picks MCT or OLB"),
+    _bot_learner("cma-dqn", "learners.bot.cma_dqn", "DQN places one task at a time"),
+    _bot_learner("rlq", "learners.bot.rlq", "Double DQN places one task at a time"),
+    _bot_learner("lookahead", "learners.bot.lookahead", "Each batch's cost plus a learned cost of its backlog"),
+    _knapsack("oracle", "solvers.knapsack.milp:run", "Best packing and bound; the same model as milp"),
+    _knapsack("milp", "solvers.knapsack.milp:run", "The assignment model in Pyomo"),
+)  # fmt: skip
+
+TOOLS: dict[str, dict[str, str]] = {
+    "bot": {
+        "generator": "instances.bot.generator",
+        "description": "instances.bot.describe:describe",
+        "schedule reader": "simulation.bot.reading:read_schedule",
+        "formulation": "formulations.bot",
+        "certificate": "solvers.bot.oracle.verify:proven_bound",
+        "schedule plot": "experiments.bot.gantt:draw",
+        "fleet sizing": "experiments.bot.fleet",
+    },
+    "knapsack": {
+        "description": "instances.knapsack.describe:describe",
+        "schedule reader": "simulation.knapsack.reading:read_schedule",
+        "formulation": "formulations.knapsack",
+        "schedule plot": "experiments.knapsack.packing:draw",
+    },
+}
+
+
+def methods(problem: str | None = None) -> list[Method]:
+    """The built-in methods, of one problem or of all."""
+    if problem is not None:
+        look_up("problem", problem, TOOLS)
+    return [method for method in METHODS if problem in (None, method.problem)]
+
+
+def get_method(problem: str, name: str) -> Method:
+    return look_up(f"{problem} method", name.lower(), {method.name: method for method in methods(problem)})
+
+
+def get_tool(problem: str, tool: str) -> Any:
+    """A problem's own part of a shared command."""
+    tools = look_up("problem", problem, TOOLS)
+    if tool not in tools:
+        raise InputError(f"the {problem} problem has no {tool}")
+    return resolve(tools[tool])

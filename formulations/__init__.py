@@ -1,0 +1,1 @@
+"""Pyomo models. They build and decode, and never solve."""

@@ -1,0 +1,1 @@
+"""The data model, generators, readers and writers."""

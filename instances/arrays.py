@@ -1,0 +1,86 @@
+"""Array types, and the checks that turn a user's columns into them."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InputError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Ids = np.ndarray[Any, Any]
+"""Text, as `StringDType`."""
+Columns = Mapping[str, ArrayLike]
+
+LARGEST = 1e15
+"""No number in an instance may pass this, nor a divisor fall below its inverse, so sums stay finite."""
+
+A = TypeVar("A", bound=np.ndarray[Any, Any])
+
+
+def frozen(array: A) -> A:
+    array.setflags(write=False)
+    return array
+
+
+class CheckedColumns:
+    """Reads the columns of one table, naming the row and column of the first bad value."""
+
+    def __init__(self, noun: str, columns: Columns, id_prefix: str = "") -> None:
+        self.noun = noun
+        self.columns = columns
+        sizes = {name: len(values) for name, values in columns.items()}  # type: ignore[arg-type]
+        if len(set(sizes.values())) > 1:
+            raise InputError(f"the {noun} columns differ in length: {sizes}")
+        self.size = max(sizes.values(), default=0)
+        if self.size == 0:
+            raise InputError(f"the {noun} table is empty; it needs at least one row")
+        self.ids = self._given_ids() if "id" in columns else self._numbered_ids(id_prefix)
+
+    def _numbered_ids(self, prefix: str) -> Ids:
+        ids: Ids = np.strings.add(prefix, np.arange(self.size).astype(np.dtypes.StringDType()))
+        return ids
+
+    def _given_ids(self) -> Ids:
+        ids: Ids = np.array(self.columns["id"], dtype=np.dtypes.StringDType())
+        blank = np.flatnonzero(np.strings.strip(ids) == "")
+        if blank.size:
+            raise InputError(f"{self.noun} row {blank[0] + 1}, column id: the id is empty")
+        names = ids.tolist()
+        if len(set(names)) < self.size:
+            seen: dict[str, int] = {}
+            for row, name in enumerate(names, 1):
+                if seen.setdefault(name, row) != row:
+                    raise InputError(
+                        f"{self.noun} rows {seen[name]} and {row}, column id: duplicate id {name!r}; "
+                        f"give each {self.noun} its own"
+                    )
+        return ids
+
+    def fault(self, row: int, column: str, message: str) -> InputError:
+        return InputError(f"{self.noun} {self.ids[row]!r} (row {row + 1}), column {column}: {message}")
+
+    def numbers(self, column: str, *, positive: bool = False, blank_is_never: bool = False) -> Floats:
+        """A copy of a column of non-negative numbers. `blank_is_never` reads a blank as infinity."""
+        if column not in self.columns:
+            if blank_is_never:
+                return np.full(self.size, np.inf)
+            raise InputError(f"the {self.noun} table has no column {column!r}")
+        try:
+            values = np.array(self.columns[column], dtype=np.float64).reshape(self.size)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{self.noun} column {column} must hold numbers: {error}") from None
+        good = (values >= (1 / LARGEST if positive else 0)) & (values <= LARGEST)
+        if blank_is_never:
+            values[np.isnan(values)] = np.inf
+            good |= values == np.inf
+        if not good.all():
+            row = int(good.argmin())
+            wanted = "above 0" if positive else "of 0 or more"
+            found = "missing or NaN" if np.isnan(values[row]) else f"{values[row]:g}"
+            raise self.fault(row, column, f"the value is {found}; give a number {wanted}, up to {LARGEST:g}")
+        values += 0.0  # -0.0 would change the content hash
+        return values

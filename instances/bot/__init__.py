@@ -1,0 +1,1 @@
+"""Instances of online batch scheduling."""

@@ -1,0 +1,82 @@
+"""Instance files: JSON with a format version, units, provenance and tables of columns."""
+
+import codecs
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json, to_json
+
+from .base import FORMAT_VERSION, Document, Instance
+from .errors import InputError, look_up
+from .files import PathLike, read_bytes, write_bytes
+from .lazy import resolve
+from .options import explain
+
+INSTANCE_TYPES = {
+    "bot": "instances.bot.instance:BotInstance",
+    "knapsack": "instances.knapsack.instance:KnapsackInstance",
+}
+
+
+def instance_type(problem: str) -> type[Instance]:
+    found: type[Instance] = resolve(look_up("problem", problem, INSTANCE_TYPES))
+    return found
+
+
+def read_versioned(path: PathLike, kind: str, newest: int) -> dict[str, Any]:
+    """The fields of one of our JSON files, refusing a format that a later release wrote."""
+    try:
+        fields = from_json(read_bytes(path).removeprefix(codecs.BOM_UTF8))
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path}: not a whole JSON {kind} file; is it truncated? ({error})") from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("format_version"), int):
+        raise InputError(f"{path}: not a schedgap {kind} file, since it has no format_version")
+    if fields["format_version"] > newest:
+        raise InputError(
+            f"{path}: format version {fields['format_version']} is newer than this schedgap reads "
+            f"({newest}); upgrade schedgap"
+        )
+    return fields
+
+
+def load(path: PathLike) -> Instance:
+    """Read and validate an instance file."""
+    fields = read_versioned(path, "instance", FORMAT_VERSION)
+    try:
+        cls = instance_type(str(fields.get("problem")))
+        document = cls.document.model_validate(fields)
+        for quantity, unit in document.units.items():
+            if unit != look_up("quantity in units", quantity, cls.units):
+                raise InputError(f"{quantity} is in {unit}; convert it to {cls.units[quantity]}")
+        tables = {
+            table: {column: values for column, values in section if values is not None}
+            for table, section in document
+            if table not in Document.model_fields
+        }
+        return cls.from_tables(tables, document.name or Path(path).stem, document.provenance)
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def save(instance: Instance, path: PathLike) -> None:
+    """Write an instance file, atomically."""
+    fields: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "problem": instance.problem,
+        "name": instance.name,
+        "units": dict(instance.units),
+        "provenance": dict(instance.provenance),
+    }
+    for table, columns in instance.tables().items():
+        fields[table] = {column: values.tolist() for column, values in columns.items()}
+    write_bytes(path, to_json(fields, inf_nan_mode="null") + b"\n")
+
+
+def json_schema(problem: str) -> dict[str, Any]:
+    """The JSON Schema of a problem's instance files."""
+    return instance_type(problem).document.model_json_schema()

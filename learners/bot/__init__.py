@@ -1,0 +1,1 @@
+"""Learners for online batch scheduling."""

@@ -1,0 +1,1 @@
+"""Each problem's rules: kernels, the judge and the online loop."""

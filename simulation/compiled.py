@@ -1,0 +1,18 @@
+"""How hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first use and cache on disk. Indices are not checked, so validate at the border."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """For a small step of an inner loop, where passing arrays would cost more than the step."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))

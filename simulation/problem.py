@@ -1,0 +1,82 @@
+"""What shared code knows of a problem."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..instances.arrays import Floats
+from ..instances.errors import look_up
+from ..instances.lazy import resolve
+
+PROBLEMS = {
+    "bot": "simulation.bot.problem:PROBLEM",
+    "knapsack": "simulation.knapsack.problem:PROBLEM",
+}
+
+
+class Violation(NamedTuple):
+    rule: str
+    subject: str
+    """The id of the task or item that breaks the rule."""
+    message: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The verdict on a schedule. One that breaks a rule has no metrics."""
+
+    metrics: dict[str, float] = field(default_factory=dict)
+    violations: tuple[Violation, ...] = ()
+    series: Mapping[str, Floats] = field(default_factory=dict, repr=False)
+    """The values behind the metrics, such as each task's wait."""
+
+    @property
+    def feasible(self) -> bool:
+        return not self.violations
+
+
+@dataclass(frozen=True)
+class Objective:
+    name: str
+    """Also its key among the metrics."""
+    label: str
+    maximise: bool = False
+    unit: str = ""
+
+    @property
+    def sign(self) -> int:
+        """Multiply by this, and less is better."""
+        return -1 if self.maximise else 1
+
+
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    summary: str
+    rules: str
+    """The rules under which a bound holds, in a phrase."""
+    objectives: tuple[Objective, ...]
+    """The first is the default."""
+    evaluate: Callable[[Any, Any], Evaluation]
+    """(instance, schedule): the one judge."""
+    schedule_table: Callable[[Any, Any], dict[str, np.ndarray[Any, Any]]]
+    """(instance, schedule): the columns of a schedule file, with the instance's ids."""
+    run_policy: Callable[[Any, Any, int], Any] | None = None
+    """(instance, policy, seed): the schedule that an online policy makes."""
+
+    def objective(self, name: str | None = None) -> Objective:
+        if name is None:
+            return self.objectives[0]
+        return look_up(f"{self.name} objective", name.lower(), {each.name: each for each in self.objectives})
+
+
+def get_problem(name: str) -> Problem:
+    problem: Problem = resolve(look_up("problem", name, PROBLEMS))
+    return problem
+
+
+def evaluate(instance: Any, schedule: Any) -> Evaluation:
+    """Check a schedule against its problem's rules, and compute every metric."""
+    return get_problem(instance.problem).evaluate(instance, schedule)

@@ -1,0 +1,1 @@
+"""Methods for online batch scheduling."""

@@ -1,0 +1,150 @@
+"""List heuristics. Each decides on a batch from that batch and the present waits alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...instances.arrays import Floats, Ints
+from ...instances.bot.instance import BotInstance, Fleet, Tasks
+from ...instances.options import Options
+from ...simulation.bot.queues import TOLERANCE_S, can_run, drained
+from ...simulation.bot.schedule import BotSchedule
+from ...simulation.compiled import inlined, kernel
+from ..method import Outcome, Request
+
+RANDOM, ROUND_ROBIN, MCT, OLB, MIN_MIN, MAX_MIN, SUFFERAGE = range(7)
+
+
+@inlined
+def earliest_finish(tasks: Tasks, machines: Fleet, wait: Floats, task: int) -> tuple[int, float, float]:
+    """MCT's machine, the task's response time there, and its second best response time."""
+    chosen, best, second = 0, np.inf, np.inf
+    for machine in range(len(wait)):
+        response = wait[machine] + tasks.length[task] / machines.speed[machine]
+        response = response if can_run(tasks, machines, task, machine) else np.inf
+        better = response < best - TOLERANCE_S
+        second = min(second, best if better else response)
+        chosen = machine if better else chosen
+        best = response if better else best
+    return chosen, best, second
+
+
+@inlined
+def earliest_start(tasks: Tasks, machines: Fleet, wait: Floats, task: int) -> int:
+    """OLB's machine: the shortest wait, and of those the fastest."""
+    chosen, best = 0, np.inf
+    for machine in range(len(wait)):
+        faster = machines.speed[machine] > machines.speed[chosen]
+        better = wait[machine] < best - TOLERANCE_S or (wait[machine] <= best + TOLERANCE_S and faster)
+        if better and can_run(tasks, machines, task, machine):
+            chosen, best = machine, wait[machine]
+    return chosen
+
+
+@inlined
+def _next_eligible(tasks: Tasks, machines: Fleet, task: int, after: int, skip: int) -> int:
+    """Going round the fleet from `after`, the machine that follows `skip` eligible ones."""
+    machine = after
+    while skip >= 0:
+        machine = machine + 1 if machine + 1 < len(machines.speed) else 0
+        skip -= can_run(tasks, machines, task, machine)
+    return machine
+
+
+@kernel
+def _one_by_one(rule: int, tasks: Tasks, machines: Fleet, draws: Floats) -> Ints:
+    machine_of = np.empty(len(tasks.arrival), np.int64)
+    wait = np.zeros(len(machines.speed))
+    now, chosen = tasks.arrival[0], -1
+    for task in range(len(machine_of)):
+        if tasks.arrival[task] > now:
+            for machine in range(len(wait)):
+                wait[machine] = drained(wait[machine], tasks.arrival[task] - now)
+            now = tasks.arrival[task]
+        if rule == MCT:
+            chosen = earliest_finish(tasks, machines, wait, task)[0]
+        elif rule == OLB:
+            chosen = earliest_start(tasks, machines, wait, task)
+        elif rule == ROUND_ROBIN:
+            chosen = _next_eligible(tasks, machines, task, chosen, 0)
+        else:
+            choices = 0
+            for machine in range(len(wait)):
+                choices += can_run(tasks, machines, task, machine)
+            chosen = _next_eligible(tasks, machines, task, -1, int(draws[task] * choices))
+        machine_of[task] = chosen
+        wait[chosen] += tasks.length[task] / machines.speed[chosen]
+    return machine_of
+
+
+@kernel
+def _by_selection(
+    rule: int, tasks: Tasks, machines: Fleet, lined_up: Ints, line_start: Ints
+) -> tuple[Ints, Ints]:
+    """Again and again, place the batch's most urgent task where it ends first.
+
+    A batch's tasks stand in lines (see `_lines`), and only the head of a line can be the most urgent.
+    """
+    row_task, row_machine = np.empty_like(lined_up), np.empty_like(lined_up)
+    head = line_start[:-1].copy()
+    wait = np.zeros(len(machines.speed))
+    now, first_line, end_line = tasks.arrival[0], 0, 0
+    for row in range(len(lined_up)):
+        if row == line_start[end_line]:
+            for machine in range(len(wait)):
+                wait[machine] = drained(wait[machine], tasks.arrival[row] - now)
+            now, first_line = tasks.arrival[row], end_line
+            while end_line < len(head) and tasks.arrival[line_start[end_line]] == now:
+                end_line += 1
+        top_task, top_machine, top_line, top_urgency = len(lined_up), 0, 0, -np.inf
+        for line in range(first_line, end_line):
+            if head[line] == line_start[line + 1]:
+                continue
+            task = lined_up[head[line]]
+            machine, best, second = earliest_finish(tasks, machines, wait, task)
+            urgency = -best if rule == MIN_MIN else best if rule == MAX_MIN else second - best
+            tied = urgency >= top_urgency - TOLERANCE_S
+            if urgency > top_urgency + TOLERANCE_S or (tied and task < top_task):
+                top_task, top_machine, top_line, top_urgency = task, machine, line, urgency
+        head[top_line] += 1
+        row_task[row], row_machine[row] = top_task, top_machine
+        wait[top_machine] += tasks.length[top_task] / machines.speed[top_machine]
+    return row_task, row_machine
+
+
+def _lines(rule: int, instance: BotInstance) -> tuple[Ints, Ints]:
+    """Line up the tasks of each batch that fit the same machines, so that large batches stay cheap.
+
+    Among them Min-Min takes the shortest and Max-Min the longest. Sufferage has no such order, so its
+    lines hold tasks of one length.
+    """
+    tasks, machines = instance.tasks, instance.machines
+    lengths, rank = np.unique(tasks.length, return_inverse=True)
+    tied = np.diff(lengths, prepend=lengths[0]) <= TOLERANCE_S * machines.speed.min()
+    rank = np.cumsum(~tied)[rank]
+    sizes = np.unique(machines.memory)
+    line = instance.batch_of * len(sizes) + np.searchsorted(sizes, tasks.memory)
+    key = line * len(lengths) + (len(lengths) - 1 - rank if rule == MAX_MIN else rank)
+    lined_up = np.argsort(key, kind="stable")
+    labels = (key if rule == SUFFERAGE else line)[lined_up]
+    return lined_up, np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+
+
+def list_schedule(rule: int, instance: BotInstance, seed: int = 0) -> BotSchedule:
+    if rule in (MIN_MIN, MAX_MIN, SUFFERAGE):
+        return BotSchedule(*_by_selection(rule, instance.tasks, instance.machines, *_lines(rule, instance)))
+    draws = np.random.default_rng(seed).random(instance.size) if rule == RANDOM else np.empty(0)
+    return BotSchedule.from_assignment(instance, _one_by_one(rule, instance.tasks, instance.machines, draws))
+
+
+def _method(rule: int) -> Callable[[Request[BotInstance, Options]], Outcome]:
+    return lambda request: Outcome(list_schedule(rule, request.instance, request.seed))
+
+
+random = _method(RANDOM)
+round_robin = _method(ROUND_ROBIN)
+mct = _method(MCT)
+olb = _method(OLB)
+min_min = _method(MIN_MIN)
+max_min = _method(MAX_MIN)
+sufferage = _method(SUFFERAGE)
