@@ -1,0 +1,66 @@
+"""Train a learner."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..instances.base import Instance
+from ..instances.errors import InputError
+from ..instances.files import PathLike
+from ..instances.lazy import resolve
+from ..simulation.problem import get_problem
+from ..solvers.clock import Clock
+from ..solvers.method import CurvePoint, TrainRequest
+from .registry import get_method, methods
+
+
+def train(
+    instances: Instance | Iterable[Instance],
+    method: str,
+    output: PathLike,
+    *,
+    objective: str | None = None,
+    seed: int = 0,
+    time_limit: float | None = None,
+    device: str = "cpu",
+    options: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[CurvePoint]:
+    """Train a learner on some instances, write its policy to `output` and return its learning curve.
+
+    The budget is one of the method's options. `time_limit` (seconds) can only end the training sooner.
+    `progress` is called with the work done and the whole.
+    """
+    given = [instances] if isinstance(instances, Instance) else list(instances)
+    problem = _shared_problem(given)
+    if time_limit is not None and not time_limit > 0:
+        raise InputError(f"the time limit must be above 0 seconds, not {time_limit}")
+    if seed < 0:
+        raise InputError(f"the seed must be 0 or more, not {seed}")
+    if Path(output).is_dir():
+        raise InputError(f"cannot write {output}: it is a folder; name a file, such as policy.safetensors")
+    entry = get_method(problem, method)
+    if entry.trainer is None:
+        learners = ", ".join(each.name for each in methods(problem) if each.trainer) or "none"
+        raise InputError(f"{entry.name} is not a learner. The {problem} problem's learners: {learners}")
+    trainer: Callable[[TrainRequest[Any, Any]], list[CurvePoint]] = resolve(entry.trainer)
+    request = TrainRequest(
+        instances=given,
+        objective=get_problem(problem).objective(objective).name,
+        options=entry.options_type().parse(options or {}, f"{entry.name} option"),
+        clock=Clock(time_limit),
+        output=Path(output),
+        seed=seed,
+        device=device,
+        progress=progress or TrainRequest.progress,
+    )
+    return trainer(request)
+
+
+def _shared_problem(instances: list[Instance]) -> str:
+    if not instances or not all(isinstance(instance, Instance) for instance in instances):
+        raise InputError("train needs one or more instances; read a file with load()")
+    problems = sorted({instance.problem for instance in instances})
+    if len(problems) > 1:
+        raise InputError(f"the training instances must be of one problem, not of {' and '.join(problems)}")
+    return problems[0]
