@@ -1,0 +1,23 @@
+"""The decisions of a `knapsack` schedule."""
+
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from ...instances.arrays import Ints
+from ...instances.errors import InputError
+from ..bot.schedule import whole_numbers
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Packing:
+    """Row k puts item `item[k]` in knapsack `knapsack[k]`. Both are positions. Other items stay out."""
+
+    item: Ints
+    knapsack: Ints
+
+    def __init__(self, item: ArrayLike, knapsack: ArrayLike) -> None:
+        object.__setattr__(self, "item", whole_numbers("a packing's items", item))
+        object.__setattr__(self, "knapsack", whole_numbers("a packing's knapsacks", knapsack))
+        if len(self.item) != len(self.knapsack):
+            raise InputError(f"a packing has {len(self.item)} items but {len(self.knapsack)} knapsacks")
