@@ -1,0 +1,89 @@
+"""An elitist genetic algorithm on DEAP, for any problem."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from deap import tools
+from pydantic import Field
+
+from ..instances.arrays import Floats, Ints
+from ..simulation.compiled import kernel
+from .chromosomes import Chromosome
+from .clock import Clock
+from .population import Found, Individual, Score, SearchOptions, rows_of, run_generations
+
+
+class GeneticOptions(SearchOptions):
+    tournament: int = Field(2, ge=1, le=100)
+    """A parent is the best of this many, drawn at random."""
+
+
+def evolve(
+    chromosomes: Sequence[Chromosome],
+    score: Score,
+    options: GeneticOptions,
+    rng: np.random.Generator,
+    clock: Clock,
+) -> Found:
+    """The fittest individual found. A row of genes holds the chromosomes one after another."""
+    breeder = _Breeder(chromosomes, score, options, rng)
+    evaluations = run_generations(breeder, options, clock)
+    best = breeder.parents[0]
+    return Found(breeder.genes[best.row], best.fitness.values[0], evaluations)
+
+
+class _Breeder:
+    """The best of parents and children survive, and the next children take the rows of the others."""
+
+    def __init__(
+        self,
+        chromosomes: Sequence[Chromosome],
+        score: Score,
+        options: GeneticOptions,
+        rng: np.random.Generator,
+    ) -> None:
+        self.score, self.options, self.rng = score, options, rng
+        edges = list(accumulate((chromosome.size for chromosome in chromosomes), initial=0))
+        self.parts = [(each, slice(*span)) for each, span in zip(chromosomes, pairwise(edges), strict=True)]
+        self.genes = np.empty((2 * options.population, edges[-1]), np.int64)
+        self.parents: list[Individual] = []  # best first
+        self.spare = [Individual(row) for row in range(len(self.genes))]
+
+    def generate(self) -> list[Individual]:
+        count = self.options.population
+        if self.parents:
+            draws = self.rng.random((count, self.options.tournament))
+            self.brood = _tournament_winners(self.genes, rows_of(self.parents), draws)
+            for chromosome, columns in self.parts:
+                chromosome.vary(self.brood[:, columns], self.rng)
+        else:
+            self.brood = np.hstack([chromosome.draw(count, self.rng) for chromosome, _ in self.parts])
+        children, self.spare = self.spare[:count], self.spare[count:]
+        self.genes[rows_of(children)] = self.brood
+        return children
+
+    def evaluate(self, individuals: list[Individual]) -> Floats:
+        return self.score(self.brood)
+
+    def update(self, individuals: list[Individual]) -> None:
+        # Children come first, so that they win ties and the search can cross a plateau. Comparing the
+        # weighted values saves a Python call for each comparison.
+        everyone = individuals + self.parents
+        ranked = tools.selBest(everyone, len(everyone), fit_attr="fitness.wvalues")
+        self.parents = ranked[: self.options.population]
+        self.spare += ranked[self.options.population :]
+
+
+@kernel
+def _tournament_winners(genes: Ints, best_first: Ints, draws: Floats) -> Ints:
+    """A copy of a winner for each row of draws."""
+    winners = np.empty((len(draws), genes.shape[1]), np.int64)
+    for child in range(len(draws)):
+        lowest = 1.0
+        for entrant in range(draws.shape[1]):
+            lowest = min(lowest, draws[child, entrant])
+        row = best_first[int(lowest * len(best_first))]
+        for gene in range(genes.shape[1]):
+            winners[child, gene] = genes[row, gene]
+    return winners
