@@ -1,0 +1,82 @@
+"""A study from start to end."""
+
+import logging
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ...instances.errors import InputError
+from ...instances.files import PathLike
+from ...instances.lazy import resolve
+from .folder import claim, write_run
+from .frames import curves_frame, results_frame
+from .hardware import usable_cores
+from .plan import Plan
+from .pools import ClusterPool, LocalPool
+from .runner import Runner
+from .scoring import Score, brackets, score
+from .settings import Study
+from .store import Store
+from .sweep import plan_sweeps, run_sweeps
+
+log = logging.getLogger("schedgap")
+
+
+class Findings(NamedTuple):
+    results: pd.DataFrame
+    sizing: pd.DataFrame
+    """Empty if no fleets were swept."""
+    report: Path | None
+
+
+def conduct(study: Study, output: PathLike | None, jobs: int | None, cluster: str | None) -> Findings:
+    if jobs is not None and (cluster or jobs < 1):
+        raise InputError(
+            "jobs is the number of local workers: give 1 or more, and leave it out for a cluster"
+        )
+    jobs = jobs or max(1, usable_cores() // study.threads)
+    plan = Plan(study, draws=output is not None)
+    sweeps = plan_sweeps(plan)
+    if not cluster and jobs * study.threads > usable_cores():
+        log.warning(
+            "The workers outnumber the %d cores, so timings and time limits mean little.", usable_cores()
+        )
+    folder = None if output is None else Path(output)
+    if folder:
+        claim(folder)
+    open_pool = (
+        partial(ClusterPool, cluster, study.threads) if cluster else partial(LocalPool, jobs, study.threads)
+    )
+    # The store's lock covers the whole folder, until the report is written.
+    with closing(Store(folder)) as store:
+        with closing(Runner(store, open_pool)) as runner:
+            scores, results = _results(plan, runner)
+            sizing = run_sweeps(plan, runner, sweeps) if sweeps else pd.DataFrame()
+        if folder is None:
+            return Findings(results, sizing, None)
+        log.info(
+            "Did %d runs, and found %d in %s.",
+            runner.performed,
+            len(runner.records) - runner.performed,
+            folder,
+        )
+        processors = sorted({each["processor"] for each in runner.records.values() if "processor" in each})
+        workers = {"workers": "Dask" if cluster else jobs, "worker_processors": ", ".join(processors)}
+        write_run(
+            folder,
+            plan,
+            scores,
+            {"results": results, "curves": curves_frame(scores), "sizing": sizing},
+            workers,
+        )
+        return Findings(results, sizing, resolve("experiments.report:report")(folder))
+
+
+def _results(plan: Plan, runner: Runner) -> tuple[list[Score], pd.DataFrame]:
+    bounds = {case: job for case in plan.cases if (job := plan.bound_job(case, drawn=case is plan.example))}
+    scores = score(plan, runner, plan.cases, alongside=bounds.values())
+    records = [(case, runner.records[job.key]) for case, job in bounds.items()]
+    return scores, results_frame(scores, brackets(records + [(each.case, each.record) for each in scores]))
