@@ -1,0 +1,44 @@
+"""Instances from a user's own tables and from published formats."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..instances.base import Instance
+from ..instances.bot import alibaba
+from ..instances.errors import InputError
+from ..instances.files import PathLike
+from ..instances.knapsack.mkp import read_mkp
+from ..instances.storage import instance_type
+from ..instances.tables.assembly import assemble
+from ..instances.tables.table import Source
+
+
+def from_frames(
+    problem: str,
+    *,
+    name: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    deadline: float | None = None,
+    **tables: Source,
+) -> Instance:
+    """Build an instance from DataFrames, dicts of columns or CSV paths, each passed under its table's name.
+
+    `columns` maps our column names to yours. `deadline` gives every task that deadline, in seconds.
+    """
+    if deadline is not None and not deadline >= 0:
+        raise InputError(f"the deadline must be 0 seconds or more, not {deadline}")
+    constants = {} if deadline is None else {"deadline": deadline}
+    return assemble(instance_type(problem), tables, columns or {}, constants, name)
+
+
+def import_alibaba(path: PathLike, *, machines: Source | None = None, **parameters: Any) -> Instance:
+    """Read a batch_instance or batch_task file of Alibaba's 2018 trace, for `machines` or the paper's fleet.
+
+    The parameters are `limit`, `tasks`, `window`, `load`, `keep_idle`, `task_size` and `deadline`.
+    """
+    return alibaba.read_alibaba(path, machines, alibaba.Parameters.parse(parameters, "parameter"))
+
+
+def import_mkp(path: PathLike) -> Instance:
+    """Read a multiple knapsack benchmark: m, n, m capacities, then n lines of weight and profit."""
+    return read_mkp(path)

@@ -1,0 +1,176 @@
+"""The batch_instance and batch_task files of Alibaba's cluster-trace-v2018."""
+
+import logging
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ..arrays import Bools, CheckedColumns, Floats, Ints
+from ..base import Instance
+from ..errors import InputError
+from ..files import PathLike
+from ..options import Options
+from ..tables.assembly import columns_of, layouts, located_faults
+from ..tables.layout import Layout
+from ..tables.table import Source, Table, read_table
+from .generator import TaskSize, lengths_from_cpu, paper_fleet
+from .instance import BotInstance
+from .traces import arrivals_at_load, thinned, usual_window, windows
+
+DEFAULT_ROWS = 1_000_000
+DEFAULT_TASKS = 500
+# batch_task has no cpu_avg. At this rate its work gives about the mean length that cpu_avg gives.
+_CPU_AVG_PER_CORE_SECOND = 4
+
+BATCH_INSTANCE = Layout(
+    "batch_instance",
+    required=("instance_name", "status", "start_time", "end_time", "cpu_avg", "mem_avg"),
+    text=("instance_name", "status"),
+    headerless=(
+        "instance_name", "task_name", "job_name", "task_type", "status", "start_time", "end_time",
+        "machine_id", "seq_no", "total_seq_no", "cpu_avg", "cpu_max", "mem_avg", "mem_max",
+    ),
+)  # fmt: skip
+BATCH_TASK = Layout(
+    "batch_task",
+    required=("task_name", "job_name", "status", "start_time", "end_time", "plan_cpu", "plan_mem"),
+    text=("task_name", "job_name", "status"),
+    headerless=(
+        "task_name", "instance_num", "job_name", "task_type", "status", "start_time", "end_time",
+        "plan_cpu", "plan_mem",
+    ),
+)  # fmt: skip
+
+log = logging.getLogger(__name__)
+
+
+class Parameters(Options):
+    limit: int | None = Field(None, ge=1, le=10**12)
+    """Rows to read."""
+    tasks: int | None = Field(None, ge=1)
+    """Usable rows to keep, evenly spread. By default 500, or all if `limit` is given."""
+    window: float | None = Field(None, ge=1e-6)
+    """Seconds of the trace that form one batch. By default, enough for a mean batch of 8 or more."""
+    load: float = Field(0.5, ge=1e-6, le=1e6)
+    """The work as a share of what the fleet can do between the first arrival and the last."""
+    keep_idle: bool = False
+    """Keep the windows in which nothing starts."""
+    task_size: TaskSize = "medium"
+    deadline: float = Field(1.8, ge=0, le=1e15)
+
+
+class Trace(NamedTuple):
+    """One entry for each row of the file. A value that is absent is NaN."""
+
+    name: list[str]
+    terminated: Bools
+    start_s: Floats
+    end_s: Floats
+    cpu: Floats
+    """On the scale of cpu_avg."""
+    memory: Floats
+    """Percent of one of the cluster's machines."""
+
+
+def read_alibaba(path: PathLike, machines: Source | None, given: Parameters) -> Instance:
+    """Map a trace file onto the paper's workload. docs/files.md says how, and what is lost."""
+    table = read_table(path, BATCH_INSTANCE, BATCH_TASK, limit=given.limit or DEFAULT_ROWS)
+    trace = _trace(table)
+    usable, skipped = _usable(trace)
+    if not len(usable):
+        raise InputError(f"{path}: no usable row among {len(table)}{_listed(skipped)}; give a longer trace")
+    kept = usable[thinned(trace.start_s[usable], given.tasks or given.limit or DEFAULT_TASKS)]
+    if len(kept) < len(usable):
+        skipped["thinned out (see --tasks)"] = len(usable) - len(kept)
+    fleet, speed, memory = _fleet(machines)
+    length = lengths_from_cpu(trace.cpu[kept], given.task_size)
+    window_s = given.window or usual_window(trace.start_s[kept])
+    window = windows(trace.start_s[kept], window_s)
+    if not window.any():
+        log.warning("All tasks start within one window, so they are one batch and no load can be set.")
+    tasks = {
+        "id": _distinct([trace.name[row] for row in kept], table.cells.index[kept]),
+        "arrival": arrivals_at_load(window, length.sum() / speed.sum(), given.load, given.keep_idle),
+        "length": length,
+        "memory": _memory_mb(trace.memory[kept], memory.max()),
+        "deadline": np.full(len(kept), given.deadline),
+    }
+    provenance = {
+        "trace": f"Alibaba cluster-trace-v2018 {table.layout.name}",
+        "file": Path(path).name,
+        **given.model_dump(),
+        "window": window_s,
+        "rows_read": len(table),
+        "skipped": skipped,
+        "without_memory": int(np.isnan(trace.memory[kept]).sum()),
+    }
+    log.info("Kept %d of the %d rows read%s.", len(kept), len(table), _listed(skipped))
+    log.info("Windows of %g s give %d batches.", window_s, len(np.unique(window)))
+    return BotInstance.from_tables({"tasks": tasks, "machines": fleet}, Path(path).stem, provenance)
+
+
+def _trace(table: Table) -> Trace:
+    start_s, end_s = table.numbers("start_time"), table.numbers("end_time")
+    if table.layout is BATCH_INSTANCE:
+        name, cpu, memory = table.text("instance_name"), table.numbers("cpu_avg"), table.numbers("mem_avg")
+    else:
+        name = list(map("{}/{}".format, table.text("job_name"), table.text("task_name")))
+        cpu = table.numbers("plan_cpu") / 100 * (end_s - start_s) * _CPU_AVG_PER_CORE_SECOND
+        memory = table.numbers("plan_mem")
+    terminated = np.array([status.lower() == "terminated" for status in table.text("status")], bool)
+    # The trace marks a bad memory reading with a value outside 0 to 100.
+    return Trace(
+        name, terminated, start_s, end_s, cpu, np.where((memory >= 0) & (memory <= 100), memory, np.nan)
+    )
+
+
+def _usable(trace: Trace) -> tuple[Ints, dict[str, int]]:
+    """The rows that can become tasks, and the others counted by the first reason that applies."""
+    requirements = {
+        "not Terminated": trace.terminated,
+        "without a start time": np.isfinite(trace.start_s) & (trace.start_s > 0),
+        "with no end after the start": trace.end_s >= trace.start_s,
+        "without a CPU figure": np.isfinite(trace.cpu) & (trace.cpu >= 0),
+    }
+    usable, skipped = np.ones(len(trace.name), bool), {}
+    for reason, met in requirements.items():
+        if lost := int((usable & ~met).sum()):
+            skipped[reason] = lost
+        usable &= met
+    return np.flatnonzero(usable), skipped
+
+
+def _listed(skipped: dict[str, int]) -> str:
+    counts = ", ".join(f"{count} {reason}" for reason, count in skipped.items())
+    return f"; skipped {counts}" if counts else ""
+
+
+def _fleet(machines: Source | None) -> tuple[dict[str, Any], Floats, Floats]:
+    """The machines' columns, and their speed and memory once checked."""
+    if machines is None:
+        fleet = paper_fleet()
+        return fleet, fleet["speed"], fleet["memory"]
+    table = read_table(machines, layouts(BotInstance)["machines"])
+    columns = columns_of(table)
+    with located_faults([table]):
+        checked = CheckedColumns("machine", columns)
+        return columns, checked.numbers("speed", positive=True), checked.numbers("memory")
+
+
+def _memory_mb(percent: Floats, largest_mb: float) -> Floats:
+    """The 99th percentile fills the largest machine, so that one outlier does not shrink all the rest."""
+    known = np.nan_to_num(percent)
+    full = np.percentile(known, 99) or 1.0
+    return np.floor(np.minimum(known / full, 1) * largest_mb)
+
+
+def _distinct(names: list[str], rows: pd.Index) -> list[str]:
+    """A retry repeats its instance's name, and long task names are cut. Those get their row number."""
+    repeated = pd.Index(names).duplicated(keep=False)
+    return [
+        f"{name}#{row}" if again or not name else name
+        for name, row, again in zip(names, rows, repeated, strict=True)
+    ]

@@ -1,0 +1,143 @@
+"""From a user's tables to an instance of any problem. The instance file's sections say what is needed."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from ..base import Document, Instance, Section
+from ..errors import InputError, look_up, unknown_name
+from .layout import Layout
+from .table import Source, Table, read_table
+
+_SUMMARY_LABEL = re.compile(r"((grand |sub)?totals?|sum|average|mean)\W*", re.IGNORECASE)
+
+
+def layouts(kind: type[Instance]) -> dict[str, Layout]:
+    """The layout of each of a problem's tables."""
+    found = {}
+    for name, field in kind.document.model_fields.items():
+        if name not in Document.model_fields:
+            section: type[Section] = (get_args(field.annotation) or (field.annotation,))[0]
+            columns = section.model_fields
+            required = tuple(column for column in columns if columns[column].is_required() and column != "id")
+            found[name] = Layout(
+                name,
+                required,
+                optional=tuple(column for column in columns if column not in required),
+                text=tuple(
+                    name for name in columns if columns[name].annotation in (list[str], list[str] | None)
+                ),
+            )
+    return found
+
+
+def with_headings(wanted: Mapping[str, Layout], headings: Mapping[str, str]) -> dict[str, Layout]:
+    """Give layouts the user's headings, keyed by `column`, or by `table.column` where tables share a name."""
+    owners: dict[str, list[str]] = {}
+    for name, layout in wanted.items():
+        for column in layout.columns:
+            owners.setdefault(column, []).append(name)
+            owners[f"{name}.{column}"] = [name]
+    renamed: dict[str, dict[str, str]] = {name: {} for name in wanted}
+    for ours, theirs in headings.items():
+        if ours not in owners:
+            raise unknown_name("column", ours, [column for column in owners if "." not in column])
+        if len(owners[ours]) > 1:
+            choices = " or ".join(f"{name}.{ours}={theirs}" for name in owners[ours])
+            raise InputError(f"more than one table has a column {ours}; write {choices}")
+        renamed[owners[ours][0]][ours.rpartition(".")[2]] = theirs
+    return {name: replace(layout, renamed=renamed[name]) for name, layout in wanted.items()}
+
+
+def assemble(
+    kind: type[Instance],
+    sources: Mapping[str, Source],
+    headings: Mapping[str, str],
+    constants: Mapping[str, float],
+    name: str | None,
+) -> Instance:
+    """Read and validate tables. `constants` stand in for whole columns."""
+    wanted = with_headings(layouts(kind), headings)
+    for table in wanted:
+        if table not in sources and kind.document.model_fields[table].is_required():
+            raise InputError(f"a {kind.problem} instance needs a {table} table")
+    tables = {
+        table: read_table(source, _without(look_up(f"{kind.problem} table", table, wanted), constants))
+        for table, source in sources.items()
+    }
+    origin = _first_arrival(tables)
+    columns = {key: columns_of(table, origin) for key, table in tables.items()}
+    for column, value in constants.items():
+        owners = [table for table in tables if column in wanted[table].columns]
+        if not owners:
+            raise InputError(f"a {kind.problem} instance has no {column}")
+        columns[owners[0]][column] = np.full(len(tables[owners[0]]), value)
+    files = {key: Path(table.source) for key, table in tables.items() if table.from_file}
+    provenance: dict[str, Any] = {key: path.name for key, path in files.items()} | dict(constants)
+    if origin is not None:
+        provenance["time_origin"] = origin.isoformat()
+    default_name = next((files[key].stem for key in wanted if key in files), kind.problem)
+    with located_faults(tables.values()):
+        return kind.from_tables(columns, name or default_name, provenance)
+
+
+def _without(layout: Layout, constants: Mapping[str, float]) -> Layout:
+    return replace(layout, required=tuple(column for column in layout.required if column not in constants))
+
+
+def _first_arrival(tables: Mapping[str, Table]) -> pd.Timestamp | None:
+    """Time zero, if the arrivals are date-times."""
+    for table in tables.values():
+        if "arrival" in table and table.has_instants("arrival"):
+            return table.instants("arrival").min()
+    return None
+
+
+def columns_of(table: Table, origin: pd.Timestamp | None = None) -> dict[str, Any]:
+    """Ids and numbers. Date-times count from `origin`, and a deadline from its own arrival."""
+    columns: dict[str, Any] = {}
+    for column in map(str, table.cells):
+        if column in table.layout.text:
+            columns[column] = table.text(column)
+        elif origin is not None and column in ("arrival", "down_from") and table.has_instants(column):
+            # A machine that went down before the first arrival is down from the start.
+            columns[column] = np.maximum(table.seconds_since(origin, column), 0)
+        elif origin is not None and column == "deadline" and table.has_instants(column):
+            columns[column] = table.seconds_since(table.instants("arrival"), column)
+        else:
+            columns[column] = table.numbers(column)
+    _refuse_totals(table, columns)
+    return columns
+
+
+def _refuse_totals(table: Table, columns: Mapping[str, Any]) -> None:
+    """A last row that is labelled as a total, and adds up like one, would pass for one more task."""
+    if len(table) < 2 or "id" not in columns or not _SUMMARY_LABEL.fullmatch(columns["id"][-1]):
+        return
+    numbers = (values for column, values in columns.items() if column not in table.layout.text)
+    if any(np.isclose(each[-1], [each[:-1].sum(), each[:-1].mean()], rtol=0.01).any() for each in numbers):
+        table.refuse(np.arange(len(table)) == len(table) - 1, "id", "is a row of totals; remove it")
+
+
+@contextmanager
+def located_faults(tables: Iterable[Table]) -> Iterator[None]:
+    """Tell a fault that validation finds by its file, and by the row in that file."""
+    try:
+        yield
+    except InputError as error:
+        # Validation names the table by its noun, and counts only the rows that hold data.
+        for table in tables:
+            if table.from_file and str(error).removeprefix("the ").startswith(f"{table.layout.noun} "):
+                raise InputError(f"{table.source}: {_with_rows_of(table, str(error))}") from None
+        raise
+
+
+def _with_rows_of(table: Table, message: str) -> str:
+    row_number = r"\b\d+(?=(?: and \d+)?\)?, column )"
+    return re.sub(row_number, lambda number: str(table.cells.index[int(number[0]) - 1]), message)

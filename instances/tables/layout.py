@@ -1,0 +1,96 @@
+"""The columns that a table should have, and which of a user's headings they are."""
+
+import difflib
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def _key(heading: str) -> str:
+    """Letter case, spaces and punctuation do not tell headings apart."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    """The columns that hold ids. The rest hold numbers."""
+    headerless: tuple[str, ...] = ()
+    """Every column in order, for a published format whose files may have no header."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The user's heading for a column of ours. An empty one says that the table has no such column."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.required + self.optional
+
+    @property
+    def noun(self) -> str:
+        return self.name.removesuffix("s")
+
+    def matches(self, headings: Sequence[str]) -> dict[str, list[int]]:
+        """For each column of ours, the positions of the headings that name it."""
+        keys = [_key(heading) for heading in headings]
+        found = {}
+        for column in self.columns:
+            for name in filter(None, map(_key, self._names(column))):
+                if name in keys:
+                    found[column] = [position for position, key in enumerate(keys) if key == name]
+                    break
+        return found
+
+    def _names(self, column: str) -> tuple[str, ...]:
+        if column in self.renamed:
+            return (self.renamed[column],)
+        if column == "id":
+            return column, f"{self.noun} id", self.noun, "name"
+        return (column, f"{column} id") if column in self.text else (column,)
+
+    def locate(self, headings: Sequence[str], source: str) -> dict[str, int]:
+        """The position of each column. A heading that may be a slip for an optional column is refused."""
+        found = self.matches(headings)
+        for column, positions in found.items():
+            if len(positions) > 1:
+                raise InputError(
+                    f"{source}: columns {positions[0] + 1} and {positions[1] + 1} are both {column}; "
+                    "remove or rename one"
+                )
+        located = {column: positions[0] for column, positions in found.items()}
+        spare = [
+            name.strip() for at, name in enumerate(headings) if at not in located.values() and _key(name)
+        ]
+        for column in self.columns:
+            if column not in located:
+                self._allow_absent(column, headings, spare, source)
+        if spare and not self.headerless:
+            log.info("%s: ignored columns: %s", source, ", ".join(spare))
+        return located
+
+    def _allow_absent(self, column: str, headings: Sequence[str], spare: list[str], source: str) -> None:
+        like = next((heading for heading in spare if _resembles(heading, column)), None)
+        remedy = f"--column {column}={like or 'YOURS'}"
+        if column in self.required or self.renamed.get(column):
+            raise InputError(
+                f"{source}: no column {self.renamed.get(column) or column!r} among "
+                f"{', '.join(headings):.200}; add it, or name the one to use with {remedy}"
+            )
+        if like and column not in self.renamed:
+            raise InputError(
+                f"{source}: is column {like!r} meant as {column}? If so, rename it or give {remedy}; "
+                f"if not, give --column {column}="
+            )
+
+
+def _resembles(heading: str, column: str) -> bool:
+    stem = column.partition("_")[0]
+    if len(stem) > 2 and _key(heading).startswith(stem):
+        return True
+    return difflib.SequenceMatcher(None, _key(heading), _key(column)).ratio() >= 0.8
