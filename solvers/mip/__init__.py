@@ -1,0 +1,1 @@
+"""Runs a formulation on HiGHS or on another Pyomo solver."""
