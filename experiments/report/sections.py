@@ -1,0 +1,103 @@
+"""What the report holds, and in what order."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ...instances.storage import load
+from ..drawing import Drawing
+from ..plot import draw_schedule
+from ..schedules import load_schedule
+from . import charts, fleets, lines, tables
+from .contest import Contest
+from .run import Run
+from .table import Table
+from .verdict import Verdict, verdict
+
+
+class Picture(NamedTuple):
+    name: str
+    """Its file name."""
+    caption: str
+    draw: Drawing
+
+
+class Topic(NamedTuple):
+    heading: str
+    picture: Picture | None = None
+    table: Table | None = None
+    folded: bool = False
+
+
+class Section(NamedTuple):
+    name: str
+    title: str
+    verdict: Verdict | None
+    topics: list[Topic]
+
+
+def sections(run: Run, contests: list[Contest]) -> Iterator[Section]:
+    for contest in contests:
+        yield Section(contest.name, contest.title, verdict(contest), [*_topics(run, contest)])
+    for sizing in fleets.sizings(run):
+        caption = "The red line is the target. In a grey band, no scheduler at all can meet it."
+        picture = Picture(sizing.name, caption, partial(fleets.draw_fleets, sizing=sizing))
+        topic = Topic("", picture, fleets.fleet_table(sizing))
+        yield Section(sizing.name, sizing.title, fleets.fleet_verdict(sizing), [topic])
+    if example := run.manifest.get("example"):
+        instance = load(run.folder / "example" / "instance.json")
+        schedule = load_schedule(instance, run.folder / "example" / "schedule.csv")
+        caption = f"The schedule that {example['method']} made for {example['instance']}."
+        picture = Picture("schedule", caption, partial(draw_schedule, instance=instance, schedule=schedule))
+        yield Section("schedule", "One schedule", None, [Topic("", picture)])
+
+
+def _topics(run: Run, contest: Contest) -> Iterator[Topic]:
+    measure = contest.measure
+    if contest.has_measure:
+        caption = (
+            "Shorter is better. Known schedules prove that the solid part can be won with knowledge of the "
+            "whole instance. The hatched part may not be there to win."
+        )
+        picture = Picture(
+            f"{contest.name}-{measure}-bars", caption, partial(charts.draw_measure, contest=contest)
+        )
+        yield Topic(f"{measure.capitalize()} by method", picture, tables.summary_table(contest))
+    else:
+        yield Topic("Results by method", table=tables.summary_table(contest))
+    if sizes := tables.size_table(contest):
+        yield Topic(f"{measure.capitalize()} by instance size", table=sizes)
+    if len(contest.ranking) > 1:
+        yield Topic(f"Against {contest.baseline}", table=tables.comparison_table(contest))
+    yield from _charts(run, contest)
+    if failures := tables.failure_table(contest):
+        yield Topic("Failures", table=failures)
+    yield Topic("Every metric", table=tables.metrics_table(contest), folded=True)
+
+
+def _charts(run: Run, contest: Contest) -> Iterator[Topic]:
+    if len(charts.timed(contest)) > 1:
+        caption = (
+            "Lower left is better. Times leave out training and compiling. A hollow point is a method that "
+            "failed on some runs."
+        )
+        draw = partial(charts.draw_trade_off, contest=contest)
+        yield Topic(
+            "Quality against decision time", Picture(f"{contest.name}-{contest.measure}-time", caption, draw)
+        )
+    if len(contest.ranking) > 1 and contest.summary["solved"].any():
+        caption = (
+            "The share of instances on which a method comes within a given distance of the best known value. "
+            "Higher and further left is better. An instance with a failed run is never reached. The axis is "
+            "linear up to 1% and logarithmic beyond."
+        )
+        draw = partial(lines.draw_profiles, contest=contest)
+        yield Topic("Performance profiles", Picture(f"{contest.name}-profiles", caption, draw))
+    curves = run.curves[run.curves["problem"] == contest.problem.name]
+    curves = curves[curves["objective_name"] == contest.objective.name]
+    if not curves.empty:
+        caption = (
+            f"The {contest.objective.label} on the training instances, with a line for each training seed."
+        )
+        draw = partial(lines.draw_curves, contest=contest, curves=curves)
+        yield Topic("Learning curves", Picture(f"{contest.name}-learning", caption, draw))
