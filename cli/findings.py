@@ -95,6 +95,4 @@ def _print_sizing(fleets: pd.DataFrame) -> None:
         ]
         print_rows(table)
         if pd.notna(least := first["needs_at_least"]):
-            typer.echo(
-                f"Proven: no scheduler, even one that knows the future, meets it on fewer than {least}."
-            )
+            typer.echo(f"Proven: no scheduler at all meets it on fewer than {least} machines of this mix.")

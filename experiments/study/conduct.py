@@ -10,7 +10,6 @@ import pandas as pd
 
 from ...instances.errors import InputError
 from ...instances.files import PathLike
-from ...instances.lazy import resolve
 from .folder import claim, write_run
 from .frames import curves_frame, results_frame
 from .hardware import usable_cores
@@ -72,7 +71,9 @@ def conduct(study: Study, output: PathLike | None, jobs: int | None, cluster: st
             {"results": results, "curves": curves_frame(scores), "sizing": sizing},
             workers,
         )
-        return Findings(results, sizing, resolve("experiments.report:report")(folder))
+        from ..report import report  # it loads Matplotlib, and reads what this package writes
+
+        return Findings(results, sizing, report(folder))
 
 
 def _results(plan: Plan, runner: Runner) -> tuple[list[Score], pd.DataFrame]:

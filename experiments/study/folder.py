@@ -22,7 +22,17 @@ from .versions import digest_bytes, library_versions
 from .workloads import Workloads
 
 FORMAT_VERSION = 1
-_OURS = ("results.csv", "curves.csv", "sizing.csv", "manifest.json", "report.html", "example", "policies")
+_OURS = (
+    "results.csv",
+    "curves.csv",
+    "sizing.csv",
+    "manifest.json",
+    "report.html",
+    "example",
+    "policies",
+    "tables",
+    "figures",
+)
 _PLAIN_SETTINGS = {"time_limit", "timeout", "train_time_limit", "device", "threads", "sizing"}
 
 

@@ -19,7 +19,7 @@ MOST_RUNS = 1_000_000
 class MethodSettings(Options):
     method: Any
     """A built-in name, `file.py:name`, an entry point's name, a folder of schedules or a callable."""
-    label: str | None = Field(None, pattern=r"\S")
+    label: str | None = Field(default=None, pattern=r"\S")
     options: dict[str, Any] = {}  # noqa: RUF012
     time_limit: NonNegativeFloat | None = None
     policy: Path | None = None

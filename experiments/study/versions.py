@@ -20,7 +20,7 @@ from ...instances.files import read_bytes
 
 OUR_FOLDERS = ("instances", "simulation", "formulations", "solvers", "learners", "experiments")
 LIBRARIES = ("schedgap", "deap", "highspy", "numba", "numpy", "pandas", "pyomo", "scipy", "torch")
-_LIBRARY_ROOTS = (Path(dis.__file__).parent, *site.getsitepackages(), site.getusersitepackages())
+_LIBRARY_ROOTS = (str(Path(dis.__file__).parent), *site.getsitepackages(), site.getusersitepackages())
 
 
 def digest(*parts: Any) -> str:

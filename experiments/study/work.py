@@ -22,6 +22,7 @@ from ...solvers.clock import Clock
 from ...solvers.method import Outcome
 from ..judge import judge
 from ..registry import get_method
+from ..schedules import save_schedule
 from ..solve import solve
 from ..train import train
 from .own import OwnMethod, importing_from
@@ -30,6 +31,9 @@ Record = dict[str, Any]
 """What is kept of a piece of work. One that failed has an `error`."""
 Start = Callable[[], None]
 """Called once the imports and loading are done, to start the timeout."""
+
+_imported: set[str] = set()
+"""The versions of users' methods that this process has made before."""
 
 
 def failure(reason: str, status: str = "failed") -> Record:
@@ -75,9 +79,10 @@ class Run:
 
     def _solve(self, instance: Instance, weights: Path | None, start: Start) -> Result:
         if isinstance(self.method, ScheduleFile):
+            from ..check import check  # it loads pandas, which most workers never need
+
             with _as_file(self.method.name, self.method.content) as path:
-                checked: Result = resolve("experiments.check:check")(instance, path, objective=self.objective)
-                return checked
+                return check(instance, path, objective=self.objective)
         if isinstance(self.method, str):
             get_method(instance.problem, self.method).load()
             start()
@@ -173,9 +178,7 @@ def _as_file(name: str, content: bytes | None) -> Iterator[Path | None]:
 
 def _schedule_text(instance: Instance, schedule: Any) -> str:
     with TemporaryDirectory() as folder:
-        resolve("experiments.schedules:save_schedule")(
-            instance, schedule, path := Path(folder, "schedule.csv")
-        )
+        save_schedule(instance, schedule, path := Path(folder, "schedule.csv"))
         return path.read_bytes().decode()
 
 
@@ -190,9 +193,6 @@ def _made(method: OwnMethod, seed: int) -> Iterator[Any]:
         _seed_globals(seed)
         yield method.make()
         method.require_unchanged()
-
-
-_imported: set[str] = set()
 
 
 def _seed_globals(seed: int) -> None:

@@ -13,7 +13,7 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
-from numba.core import event
+from numba.core import entrypoints, event
 
 from ...instances.errors import InputError, InternalError
 from .hardware import processor
@@ -67,6 +67,7 @@ def _reason(error: BaseException) -> str:
 
 def serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a search would return early, as if it had finished
+    entrypoints.init_all()  # or Numba's search for extensions would count towards the first row's time
     parent = _Parent(connection)
     event.register("numba:compiler_lock", parent)
     log = logging.getLogger("schedgap")

@@ -52,7 +52,7 @@ def _expand(source: Any) -> Iterator[tuple[str, Instance]]:
     elif isinstance(source, str | os.PathLike):
         # Path.glob takes no absolute pattern. With no match, load() says that the file is missing.
         matches = [] if Path(source).exists() else sorted(glob.glob(os.fspath(source)))  # noqa: PTH207
-        for path in map(Path, matches or [source]):
+        for path in map(Path, matches or [os.fspath(source)]):
             yield path.stem, load(path)
     else:
         raise InputError(f"an instance is a file, a generator's table or an Instance, not {source!r:.60}")
