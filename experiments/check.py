@@ -46,11 +46,15 @@ def check(
         raise InputError("the time limit is for the search for a bound; ask for one with --gap")
     if certificate is not None and not isinstance(certificate, Certificate):
         certificate = Certificate.load(certificate)
-    goal = get_problem(instance.problem).objective(objective or (certificate and certificate.objective))
-    proof = certificate and _verified(instance, goal, certificate)
+    if objective is None and certificate and certificate.problem == instance.problem:
+        objective = certificate.objective
+    goal = get_problem(instance.problem).objective(objective)
+    proof = _verified(instance, goal, certificate) if certificate else None
     decisions, violations = _read(instance, goal, schedule, tolerance, columns)
     label = Path(schedule).name if isinstance(schedule, str | os.PathLike) else "check"
-    outcome = Outcome(None if violations else decisions, bound=proof and proof.bound, certificate=proof)
+    outcome = Outcome(
+        None if violations else decisions, bound=proof.bound if proof else None, certificate=proof
+    )
     result = judge(instance, goal, outcome, method=label, online=False)
     if violations:
         return replace(result, status="infeasible", violations=violations)

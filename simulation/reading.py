@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..instances.arrays import Ids, Ints
-from ..instances.tables.assembly import with_headings
+from ..instances.tables.assembly import read_tables
 from ..instances.tables.layout import Layout
-from ..instances.tables.table import Source, Table, read_table
+from ..instances.tables.table import Source, Table
 from .problem import Violation
 
 
@@ -21,7 +21,7 @@ class ScheduleFile:
     tolerance_s: float
 
     def read(self, layout: Layout) -> Table:
-        return read_table(self.source, with_headings({layout.name: layout}, self.headings)[layout.name])
+        return read_tables({layout.name: self.source}, {layout.name: layout}, self.headings)[layout.name]
 
 
 def unknown_ids(

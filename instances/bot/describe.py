@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..summary import flagged, spread
 from .instance import BotInstance
 
@@ -64,7 +64,7 @@ def _tiers(instance: BotInstance) -> list[_Tier]:
     ]
 
 
-def _from_here_up(tier: Any, amount: Floats, tiers: int) -> Floats:
+def _from_here_up(tier: Ints, amount: Floats, tiers: int) -> Floats:
     return np.cumsum(np.bincount(tier, amount, tiers)[::-1], dtype=np.float64)[::-1]
 
 

@@ -19,7 +19,8 @@ def thinned(start_s: Floats, tasks: int) -> Ints:
 
 def windows(start_s: Floats, window_s: float) -> Floats:
     """The number of the window that each start falls in, counted from the first start."""
-    return np.floor((start_s - start_s.min()) / window_s)
+    window: Floats = np.floor((start_s - start_s.min()) / window_s)
+    return window
 
 
 def usual_window(start_s: Floats) -> float:

@@ -12,7 +12,7 @@ def describe(instance: KnapsackInstance) -> dict[str, Any]:
     weight, capacity = instance.weight, instance.capacity
     if instance.restricted:
         fits = instance.eligible & (weight[:, None] <= capacity)
-        homeless, unusable = ~fits.any(axis=1), ~fits.any(axis=0)
+        homeless, unusable = fits.sum(axis=1) == 0, fits.sum(axis=0) == 0
     else:
         homeless, unusable = weight > capacity.max(), capacity < weight.min()
     return {

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..base import Document, Instance, Section
 from ..errors import InputError, look_up, unknown_name
-from .layout import Layout
+from .layout import Layout, heading_key
 from .table import Source, Table, read_table
 
 _SUMMARY_LABEL = re.compile(r"((grand |sub)?totals?|sum|average|mean)\W*", re.IGNORECASE)
@@ -37,22 +37,26 @@ def layouts(kind: type[Instance]) -> dict[str, Layout]:
     return found
 
 
-def with_headings(wanted: Mapping[str, Layout], headings: Mapping[str, str]) -> dict[str, Layout]:
-    """Give layouts the user's headings, keyed by `column`, or by `table.column` where tables share a name."""
-    owners: dict[str, list[str]] = {}
-    for name, layout in wanted.items():
-        for column in layout.columns:
-            owners.setdefault(column, []).append(name)
-            owners[f"{name}.{column}"] = [name]
-    renamed: dict[str, dict[str, str]] = {name: {} for name in wanted}
-    for ours, theirs in headings.items():
-        if ours not in owners:
-            raise unknown_name("column", ours, [column for column in owners if "." not in column])
-        if len(owners[ours]) > 1:
-            choices = " or ".join(f"{name}.{ours}={theirs}" for name in owners[ours])
-            raise InputError(f"more than one table has a column {ours}; write {choices}")
-        renamed[owners[ours][0]][ours.rpartition(".")[2]] = theirs
-    return {name: replace(layout, renamed=renamed[name]) for name, layout in wanted.items()}
+def read_tables(
+    sources: Mapping[str, Source], wanted: Mapping[str, Layout], headings: Mapping[str, str]
+) -> dict[str, Table]:
+    """Read each source by its layout. `headings` are the user's, keyed by `column` or `table.column`."""
+    columns = [column for layout in wanted.values() for column in layout.columns]
+    qualified = {f"{name}.{column}" for name, layout in wanted.items() for column in layout.columns}
+    for ours in headings.keys() - qualified - set(columns):
+        raise unknown_name("column", ours, dict.fromkeys(columns))
+    shared = {ours: theirs for ours, theirs in headings.items() if theirs and columns.count(ours) > 1}
+    tables = {}
+    for name, source in sources.items():
+        layout = look_up("table", name, wanted)
+        own = {
+            ours.removeprefix(f"{name}."): theirs for ours, theirs in headings.items() if ours not in shared
+        }
+        tables[name] = read_table(source, replace(layout, renamed=own, preferred=shared))
+    for ours, theirs in shared.items():
+        if all(heading_key(table.headings.get(ours, "")) != heading_key(theirs) for table in tables.values()):
+            raise InputError(f"no table has the column {theirs!r} that was given for {ours}")
+    return tables
 
 
 def assemble(
@@ -63,14 +67,11 @@ def assemble(
     name: str | None,
 ) -> Instance:
     """Read and validate tables. `constants` stand in for whole columns."""
-    wanted = with_headings(layouts(kind), headings)
+    wanted = layouts(kind)
     for table in wanted:
         if table not in sources and kind.document.model_fields[table].is_required():
             raise InputError(f"a {kind.problem} instance needs a {table} table")
-    tables = {
-        table: read_table(source, _without(look_up(f"{kind.problem} table", table, wanted), constants))
-        for table, source in sources.items()
-    }
+    tables = read_tables(sources, {key: _without(each, constants) for key, each in wanted.items()}, headings)
     origin = _first_arrival(tables)
     columns = {key: columns_of(table, origin) for key, table in tables.items()}
     for column, value in constants.items():

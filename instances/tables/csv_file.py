@@ -53,8 +53,10 @@ def read_utf8(path: PathLike, lines: int | None = None) -> bytes:
     return content.removeprefix(codecs.BOM_UTF8)
 
 
-def read_csv(path: PathLike, layouts: Sequence[Layout], limit: int | None) -> tuple[Layout, pd.DataFrame]:
-    """The layout that the file has and its columns, indexed by row as a spreadsheet numbers them.
+def read_csv(
+    path: PathLike, layouts: Sequence[Layout], limit: int | None
+) -> tuple[Header, dict[str, int], pd.DataFrame]:
+    """The header, where our columns are, and the cells, indexed by row as a spreadsheet numbers them.
 
     The number columns are either all parsed already, or all still text.
     """
@@ -74,7 +76,7 @@ def read_csv(path: PathLike, layouts: Sequence[Layout], limit: int | None) -> tu
         raise _too_wide(str(path), overflowing[0])
     if cells[width - 1].isna().any():
         _refuse_short_rows(content, header, width, limit, str(path))
-    return header.layout, pd.DataFrame({column: cells[at] for column, at in located.items()}, copy=False)
+    return header, located, cells
 
 
 def _split(line: bytes, separator: str) -> list[str]:
@@ -92,7 +94,7 @@ def _find_header(content: bytes, layouts: Sequence[Layout], source: str) -> Head
             for layout in layouts:
                 if layout.matches(cells):
                     named.append(Header(layout, cells, separator, row + 1, offset + len(line)))
-                elif layout.headerless and len(cells) == len(layout.headerless):
+                elif 0 < (width := len(layout.headerless)) <= len(cells) and cells[width:] in ([], [""]):
                     unnamed.append(Header(layout, layout.headerless, separator, row, offset))
         offset += len(line)
     if named:
@@ -114,14 +116,14 @@ def _parse(
 ) -> pd.DataFrame:
     # One column more than the header has takes a separator at the end of a row.
     positions = range(len(header.headings) + 1)
-    # pandas takes the width from the first row, and drops what is past the names with only a warning.
-    widest_row = header.separator.join(map(str, positions)).encode() + b"\n"
+    names = header.separator.join(map(str, positions)).encode() + b"\n"
     try:
         with warnings.catch_warnings():
+            # pandas drops the extra cells of a first row that is too wide, with only a warning.
             warnings.simplefilter("error", pd.errors.ParserWarning)
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             cells = pd.read_csv(
-                io.BytesIO(widest_row + content[header.offset :]),
+                io.BytesIO(names + content[header.offset :]),
                 sep=header.separator,
                 index_col=False,
                 dtype={str(at): object for at in positions[:-1] if at not in numeric},
@@ -129,7 +131,6 @@ def _parse(
                 na_values=[""],
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                float_precision="round_trip",
                 nrows=limit,
             )
     except pd.errors.ParserWarning:

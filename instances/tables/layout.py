@@ -11,7 +11,7 @@ from ..errors import InputError
 log = logging.getLogger(__name__)
 
 
-def _key(heading: str) -> str:
+def heading_key(heading: str) -> str:
     """Letter case, spaces and punctuation do not tell headings apart."""
     return re.sub(r"[\W_]+", "", heading.casefold())
 
@@ -27,6 +27,8 @@ class Layout:
     """Every column in order, for a published format whose files may have no header."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The user's heading for a column of ours. An empty one says that the table has no such column."""
+    preferred: Mapping[str, str] = field(default_factory=dict)
+    """Headings that the user gave for a column that several tables have. Ours serves if one is absent."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -38,10 +40,10 @@ class Layout:
 
     def matches(self, headings: Sequence[str]) -> dict[str, list[int]]:
         """For each column of ours, the positions of the headings that name it."""
-        keys = [_key(heading) for heading in headings]
+        keys = [heading_key(heading) for heading in headings]
         found = {}
         for column in self.columns:
-            for name in filter(None, map(_key, self._names(column))):
+            for name in filter(None, map(heading_key, self._names(column))):
                 if name in keys:
                     found[column] = [position for position, key in enumerate(keys) if key == name]
                     break
@@ -50,9 +52,10 @@ class Layout:
     def _names(self, column: str) -> tuple[str, ...]:
         if column in self.renamed:
             return (self.renamed[column],)
+        names = self.preferred.get(column, ""), column
         if column == "id":
-            return column, f"{self.noun} id", self.noun, "name"
-        return (column, f"{column} id") if column in self.text else (column,)
+            return *names, f"{self.noun} id", self.noun, "name"
+        return (*names, f"{column} id") if column in self.text else names
 
     def locate(self, headings: Sequence[str], source: str) -> dict[str, int]:
         """The position of each column. A heading that may be a slip for an optional column is refused."""
@@ -65,7 +68,9 @@ class Layout:
                 )
         located = {column: positions[0] for column, positions in found.items()}
         spare = [
-            name.strip() for at, name in enumerate(headings) if at not in located.values() and _key(name)
+            name.strip()
+            for at, name in enumerate(headings)
+            if at not in located.values() and heading_key(name)
         ]
         for column in self.columns:
             if column not in located:
@@ -91,6 +96,6 @@ class Layout:
 
 def _resembles(heading: str, column: str) -> bool:
     stem = column.partition("_")[0]
-    if len(stem) > 2 and _key(heading).startswith(stem):
+    if len(stem) > 2 and heading_key(heading).startswith(stem):
         return True
-    return difflib.SequenceMatcher(None, _key(heading), _key(column)).ratio() >= 0.8
+    return difflib.SequenceMatcher(None, heading_key(heading), heading_key(column)).ratio() >= 0.8

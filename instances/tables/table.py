@@ -22,7 +22,7 @@ Source: TypeAlias = PathLike | pd.DataFrame | Mapping[str, Any]
 _NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 _DECIMAL_COMMA = r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?"
 _COMMA_OR_THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
-_DATE = re.compile(r"\s*\d{1,4}[-/.]\d\d?[-/.]\d")
+_DATE = re.compile(r"\s*\d{1,4}([-/.]\d\d?[-/.]|[ -][A-Za-z]{3,}[ -])\d")
 _ISO_DATE = r"\d{4}\D"
 _UTC_OFFSET = r":\d\d(?:\.\d+)?\s*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 
@@ -30,21 +30,33 @@ _UTC_OFFSET = r":\d\d(?:\.\d+)?\s*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 def read_table(source: Source, *layouts: Layout, limit: int | None = None) -> "Table":
     """Read a table that has one of `layouts`, or the first `limit` rows of a file."""
     if isinstance(source, str | OsPathLike):
-        return Table(str(source), *read_csv(source, layouts, limit), from_file=True)
-    name = f"the {layouts[0].name} table"
+        header, located, frame = read_csv(source, layouts, limit)
+        name, layout, headings = str(source), header.layout, header.headings
+    else:
+        name = f"the {layouts[0].name} table"
+        frame = _numbered_frame(source, name)
+        headings = [str(heading) for heading in frame.columns]
+        layout = max(layouts, key=lambda each: len(each.matches(headings)))
+        located = layout.locate(headings, name)
+    return Table(
+        source=name,
+        layout=layout,
+        cells=pd.DataFrame({column: frame.iloc[:, at] for column, at in located.items()}, copy=False),
+        headings={column: headings[at].strip() for column, at in located.items()},
+        from_file=isinstance(source, str | OsPathLike),
+    )
+
+
+def _numbered_frame(source: object, name: str) -> pd.DataFrame:
     if not isinstance(source, pd.DataFrame | Mapping):
         raise InputError(f"{name} must be a path, a DataFrame or a dict of columns, not {source!r:.60}")
     try:
-        frame = pd.DataFrame(source)
+        frame = pd.DataFrame(source if isinstance(source, pd.DataFrame) else dict(source))
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
     if frame.index.name is not None and frame.index.name not in frame.columns:
         frame = frame.reset_index()
-    headings = [str(heading) for heading in frame.columns]
-    layout = max(layouts, key=lambda each: len(each.matches(headings)))
-    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-    cells = pd.DataFrame({column: frame.iloc[:, at] for column, at in layout.locate(headings, name).items()})
-    return Table(name, layout, cells, from_file=False)
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,8 @@ class Table:
     layout: Layout
     cells: pd.DataFrame
     """Our columns, indexed by the row numbers that the user sees."""
+    headings: Mapping[str, str]
+    """What the user calls each of them."""
     from_file: bool
 
     def __len__(self) -> int:
@@ -67,26 +81,30 @@ class Table:
             position = int(np.argmax(bad))
             cell = self.cells[column].iloc[position]
             value = "a blank" if pd.isna(cell) else f"{str(cell)!r:.60}"
-            heading = self.layout.renamed.get(column, column)
+            heading = self.headings[column]
             raise InputError(
                 f"{self.source} row {self.cells.index[position]}, column {heading}: {value} {message}"
             )
 
     def text(self, column: str) -> list[str]:
         """Ids as typed. A file's lose the spaces round them, and the guard that `write_table` adds."""
-        cells = self.cells[column].tolist()
+        cells = self.cells[column].to_numpy(object, na_value="").tolist()
         if self.from_file:
-            stripped = [cell.strip() if isinstance(cell, str) else "" for cell in cells]
+            stripped = list(map(str.strip, cells))
             return list(map(unguard_text, stripped)) if "'" in "".join(stripped) else stripped
         return [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
 
     def positions(self, column: str, ids: Ids) -> Ints:
         """Where each cell stands among `ids`, or -1."""
-        known = ids.tolist()
-        # An id that ends in a space loses it in a file.
-        position_of = {name.rstrip(): at for at, name in enumerate(known) if name[-1].isspace()}
-        position_of.update(zip(known, range(len(known)), strict=True))
-        return np.array([position_of.get(name, -1) for name in self.text(column)], np.int64)
+        names, known = self.text(column), ids.tolist()
+        position_of = dict(zip(known, range(len(known)), strict=True))
+        found = np.array([position_of.get(name, -1) for name in names], np.int64)
+        if (found < 0).any():
+            # An id that ends in a space loses it in a file.
+            position_of = {name.rstrip(): at for name, at in position_of.items()} | position_of
+            for row in np.flatnonzero(found < 0).tolist():
+                found[row] = position_of.get(_as_typed(names[row]), -1)
+        return found
 
     def numbers(self, column: str) -> Floats:
         """NaN where a cell is blank."""
@@ -140,7 +158,7 @@ class Table:
                 f"{self.source}, column {column}: give these date-times and the arrivals both with UTC "
                 "offsets, or both without"
             ) from None
-        return (elapsed / pd.Timedelta(seconds=1)).to_numpy(np.float64)
+        return np.asarray(elapsed / pd.Timedelta(seconds=1), np.float64)
 
     def _words(self, column: str) -> "pd.Series[str]":
         words = self.cells[column].astype("str").str.strip()
@@ -158,10 +176,15 @@ class Table:
 
 
 def _as_text(cell: Any) -> str:
-    if pd.isna(cell):
-        return ""
     # One blank is enough for pandas to turn whole-number ids into floats.
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _as_typed(name: str) -> str:
+    """Undo what passing through pandas or NumPy does to an id: 3 becomes 3.0, and our guard stays on."""
+    if "." in name and _is_number(name) and float(name).is_integer():
+        return _as_text(float(name))
+    return unguard_text(name)
 
 
 def _is_number(word: str) -> bool:

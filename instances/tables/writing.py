@@ -18,9 +18,10 @@ def write_table(table: "Mapping[str, Any] | pd.DataFrame", path: PathLike) -> No
     columns = {guard_text(str(name)): _cells(values) for name, values in table.items()}
     # Older versions of the csv module leave a lone carriage return unquoted, which would split the row.
     has_return = any("\r" in cell for cells in columns.values() for cell in cells if isinstance(cell, str))
-    quoting = csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n", quoting=quoting)
+        writer = csv.writer(
+            file, lineterminator="\n", quoting=csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
+        )
         writer.writerow(columns)
         writer.writerows(zip(*columns.values(), strict=True))
 

@@ -1,0 +1,1 @@
+"""Tables, importers, schedule files and their commands."""

@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import schedgap as sg
+from schedgap.instances.storage import INSTANCE_TYPES, json_schema
+from tests.conftest import ROOT
+
+
+@pytest.mark.parametrize("problem", INSTANCE_TYPES)
+def test_the_published_schemas_are_current(problem):
+    """docs/files.md has the command that writes them."""
+    assert json.loads((ROOT / "docs" / "schemas" / f"{problem}.json").read_text()) == json_schema(problem)
+
+
+def test_an_instance_survives_its_file(tmp_path):
+    instance = sg.generate("bot", tasks=50, breakdowns=2, deadline_spread=0.5)
+    sg.save(instance, tmp_path / "i.json")
+    again = sg.load(tmp_path / "i.json")
+    assert (again, again.name, again.provenance) == (instance, instance.name, instance.provenance)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("}}", "", "truncated"),
+        ('"format_version":1', '"format_version":2', "newer than this schedgap reads"),
+        ('"format_version":1,', "", "no format_version"),
+        ('"bot"', '"bat"', "Did you mean 'bot'"),
+        ('"time":"s"', '"time":"ms"', "time is in ms"),
+        ('"down_from"', '"down_form"', "machines.down_form"),
+        ("1200.0", "NaN", "'007' (row 1), column length"),
+        ("1200.0", "-1", "'007' (row 1), column length"),
+        ("1200.0", '"1200"', "tasks.length[0]"),
+        ("1200.0,", "", "columns differ in length"),
+        ('"NA"', '"007"', "duplicate id '007'"),
+        ("1024.0", "512", "fits no machine"),
+    ],
+)
+def test_a_bad_instance_file_gets_a_message(cli, read, old, new, message):
+    sg.save(read(), "i.json")
+    text = Path("i.json").read_text()
+    assert old in text
+    Path("i.json").write_text(text.replace(old, new))
+    code, out, err = cli("info", "i.json")
+    assert (code, out) == (2, "")
+    assert err.startswith("error: i.json: ")
+    assert message in err
+
+
+def test_paths_that_cannot_be_used(read, tmp_path):
+    with pytest.raises(sg.InputError, match="cannot read"):
+        sg.load(tmp_path / "absent.json")
+    with pytest.raises(sg.InputError, match="cannot write"):
+        sg.save(read(), tmp_path)
