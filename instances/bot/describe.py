@@ -98,7 +98,7 @@ def _load_warnings(tiers: list[_Tier], tightest: _Tier | None) -> list[str]:
 
 def _deadline_warnings(instance: BotInstance) -> list[str]:
     arrival, deadline = instance.tasks.arrival, instance.tasks.deadline
-    varied = len(instance.batch_start) > 5 and np.ptp(deadline) > 0
+    varied = len(instance.batch_start) > 5 and min(np.ptp(arrival), np.ptp(deadline)) > _DEADLINE_SLACK_S
     if varied and (deadline >= arrival).all() and np.corrcoef(arrival, deadline)[0, 1] > 0.9:
         return ["deadlines rise with the arrivals, like clock times; they must be seconds after the arrival"]
     return []

@@ -15,6 +15,7 @@ from ..errors import InputError, look_up, unknown_name
 from .layout import Layout, heading_key
 from .table import Source, Table, read_table
 
+_TEXT_TYPES = (list[str], list[str] | None)
 _SUMMARY_LABEL = re.compile(r"((grand |sub)?totals?|sum|average|mean)\W*", re.IGNORECASE)
 
 
@@ -30,9 +31,7 @@ def layouts(kind: type[Instance]) -> dict[str, Layout]:
                 name,
                 required,
                 optional=tuple(column for column in columns if column not in required),
-                text=tuple(
-                    name for name in columns if columns[name].annotation in (list[str], list[str] | None)
-                ),
+                text=tuple(column for column in columns if columns[column].annotation in _TEXT_TYPES),
             )
     return found
 
@@ -43,8 +42,8 @@ def read_tables(
     """Read each source by its layout. `headings` are the user's, keyed by `column` or `table.column`."""
     columns = [column for layout in wanted.values() for column in layout.columns]
     qualified = {f"{name}.{column}" for name, layout in wanted.items() for column in layout.columns}
-    for ours in headings.keys() - qualified - set(columns):
-        raise unknown_name("column", ours, dict.fromkeys(columns))
+    if unknown := headings.keys() - qualified - set(columns):
+        raise unknown_name("column", min(unknown), dict.fromkeys(columns))
     shared = {ours: theirs for ours, theirs in headings.items() if theirs and columns.count(ours) > 1}
     tables = {}
     for name, source in sources.items():
@@ -83,7 +82,7 @@ def assemble(
     provenance: dict[str, Any] = {key: path.name for key, path in files.items()} | dict(constants)
     if origin is not None:
         provenance["time_origin"] = origin.isoformat()
-    default_name = next((files[key].stem for key in wanted if key in files), kind.problem)
+    default_name = files.get(next(iter(wanted)), Path(kind.problem)).stem
     with located_faults(tables.values()):
         return kind.from_tables(columns, name or default_name, provenance)
 

@@ -101,13 +101,22 @@ def _find_header(content: bytes, layouts: Sequence[Layout], source: str) -> Head
         return max(named, key=lambda header: len(header.layout.matches(header.headings)))
     if unnamed:
         return unnamed[0]
-    wanted = " or ".join(", ".join(layout.headerless or layout.required) for layout in layouts)
+    raise _no_header(content, layouts, source)
+
+
+def _no_header(content: bytes, layouts: Sequence[Layout], source: str) -> InputError:
+    if layouts[0].headerless:
+        wanted = " or ".join(f"the {len(each.headerless)} columns of {each.name}" for each in layouts)
+        remedy = ""
+    else:
+        wanted = f"a header with the columns {', '.join(layouts[0].required)}"
+        remedy = "; for other headings, give --column OURS=YOURS"
     if not content.strip():
-        raise InputError(f"{source}: the file is empty; it needs the columns {wanted}")
+        return InputError(f"{source}: the file is empty; it needs {wanted}")
     first = content.lstrip()[:80].splitlines()[0].decode(errors="ignore")
-    raise InputError(
-        f"{source}: no header with the columns {wanted}; the file begins {first!r}. Add a header, or name "
-        "your columns with --column OURS=YOURS. Separate cells with commas, semicolons, tabs or bars"
+    return InputError(
+        f"{source}: it begins {first!r}, but needs {wanted}, "
+        f"separated by commas, semicolons, tabs or bars{remedy}"
     )
 
 

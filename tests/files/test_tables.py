@@ -47,7 +47,7 @@ SAME = {
 REFUSED = {
     "empty": ("", "the file is empty"),
     "header only": (HEADER + "\n", "table is empty"),
-    "no header": (BODY, "no header with the columns"),
+    "no header": (BODY, "needs a header with the columns"),
     "utf-16": (TASKS.encode("utf-16"), "not UTF-8"),
     "latin-1": (TASKS.replace("NA", "é").encode("latin-1"), "row 3: this is not UTF-8"),
     "truncated": (TASKS[:-8], "row 4: it has 3 of 5 cells; is the file truncated"),
