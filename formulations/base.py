@@ -28,7 +28,7 @@ class TooLargeError(InputError):
 def require_at_most(limit: int, count: int, things: str) -> None:
     if count > limit:
         raise TooLargeError(
-            f"the integer program would have {count:,} {things}, past its limit of {limit:,}; "
+            f"the integer program would have {count:,} or more {things}, past its limit of {limit:,}; "
             "the oracle method solves instances of any size"
         )
 
@@ -93,6 +93,12 @@ def chosen_pairs(variable: Any) -> tuple[Ints, Ints]:
     ones = [pair for pair, each in variable.items() if (each.value or 0) > 0.5]
     rows, columns = np.array(ones, np.int64).reshape(-1, 2).T
     return rows, columns
+
+
+def is_fractional(variable: Any) -> bool:
+    """Whether an integer variable holds a value that no solver's tolerance explains."""
+    value = variable.value or 0
+    return bool(variable.is_integer() and abs(value - round(value)) > 1e-4)
 
 
 def unit_for(size: float, low: float, high: float) -> float:

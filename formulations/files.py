@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from pyomo.opt import ProblemFormat
+
 from ..instances.base import Instance
 from ..instances.errors import InputError
 from ..instances.files import atomic_path
@@ -13,11 +15,16 @@ from .names import labeler
 def write_model(instance: Instance, formulation: Formulation[Any], path: Path) -> None:
     if formulation.variable_count == 0:
         raise InputError("there is no model to write, since the instance leaves nothing to decide")
-    kind = path.suffix.lower().removeprefix(".")
+    is_mps = path.suffix.lower() == ".mps"
     options: dict[str, Any] = {"labeler": labeler(instance, formulation)}
-    if kind == "mps":
+    if is_mps:
         # Every reader minimises by default, and some refuse a file that says so.
         options["skip_objective_sense"] = not formulation.maximise
     model = formulation.build()
     with atomic_path(path) as scratch:
-        model.write(str(scratch), format=kind, io_options=options, int_marker=kind == "mps")
+        model.write(
+            str(scratch),
+            ProblemFormat.mps if is_mps else ProblemFormat.cpxlp,
+            io_options=options,
+            int_marker=is_mps,
+        )

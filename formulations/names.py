@@ -14,7 +14,7 @@ LONGEST_ID = 32
 
 
 def label(name: str, position: int) -> str:
-    """An id as every solver's reader takes it. One that had to change ends in `@position`, so none collide."""
+    """An id as every solver reads it. One that had to change ends in `@position`, so none collide."""
     plain = re.sub(r"[^A-Za-z0-9_.]", "_", name[:LONGEST_ID])
     return name if plain == name else f"{plain}@{position}"
 

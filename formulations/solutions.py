@@ -2,16 +2,17 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pyomo.environ as pyo
+from pyomo.core.expr import identify_variables
 
 from ..instances.base import Instance
 from ..instances.errors import InputError
-from .base import Formulation
+from .base import Formulation, Model, is_fractional
 from .names import labeler
 
-WHOLE_TOLERANCE = 1e-4
 OBJECTIVE_TOLERANCE = 1e-4
 """Relative, and loose because solvers print few digits."""
 PRINTED_ZERO = 1e-8
@@ -78,16 +79,26 @@ def to_schedule(instance: Instance, formulation: Formulation[Any], solution: Sol
             raise InputError(f"this instance's model has no variable {name}; is the solution for another?")
     for name, variable in variables.items():
         value = solution.values.get(name, 0.0)
-        if variable.is_binary() and min(abs(value), abs(value - 1)) > WHOLE_TOLERANCE:
-            raise InputError(f"{name} is {value:g}, not 0 or 1; solve the model with its integer variables")
         variable.set_value(value, skip_validation=True)
-    # Most solvers list only what is not 0, so a file that lost its end is known by its objective alone.
-    stated, summed = solution.objective, pyo.value(model.objective)
-    if stated is not None and not math.isclose(
-        abs(stated), summed, rel_tol=OBJECTIVE_TOLERANCE, abs_tol=PRINTED_ZERO
-    ):
-        raise InputError(
-            f"it states an objective of {abs(stated):.8g}, but its values give {summed:.8g}; "
-            "is it truncated, or for another instance?"
+        if not math.isfinite(value) or is_fractional(variable):
+            raise InputError(
+                f"{name} is {value:g}, not a whole number; solve the model as an integer program"
+            )
+    if solution.objective is not None:
+        _require_whole_file(
+            model, abs(solution.objective), lambda variable: name_of(variable) in solution.values
         )
     return formulation.decode(model)
+
+
+def _require_whole_file(model: Model, objective: float, listed: Callable[[Any], bool]) -> None:
+    """Most solvers list only what is not 0, so a file that lost its end is known by what does not add up."""
+    summed = pyo.value(model.objective)
+    if not math.isclose(objective, summed, rel_tol=OBJECTIVE_TOLERANCE, abs_tol=PRINTED_ZERO):
+        raise InputError(
+            f"it states an objective of {objective:.8g}, but its values give {summed:.8g}; "
+            "is it truncated, or for another instance?"
+        )
+    for row in model.component_data_objects(pyo.Constraint):
+        if row.equality and row.lb != 0 and not any(map(listed, identify_variables(row.body))):
+            raise InputError(f"it lists no variable of constraint {row.name}; is it truncated?")

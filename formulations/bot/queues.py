@@ -21,7 +21,16 @@ import pyomo.environ as pyo
 from ...instances.arrays import Floats
 from ...simulation.bot.schedule import BotSchedule
 from ...simulation.bot.workload import Workload
-from ..base import Constraints, Formulation, Model, constrain, pairs, set_binaries
+from ..base import (
+    MOST_VARIABLES,
+    Constraints,
+    Formulation,
+    Model,
+    constrain,
+    pairs,
+    require_at_most,
+    set_binaries,
+)
 
 
 class QueueFormulation(Formulation[BotSchedule]):
@@ -30,6 +39,7 @@ class QueueFormulation(Formulation[BotSchedule]):
         self.work = work
         self.unit_s = unit_s
         self.allowed = np.isfinite(run_s)
+        require_at_most(MOST_VARIABLES, int(self.allowed.sum()), "variables")
         self.p = np.where(self.allowed, run_s, 0) / unit_s
         self.g = work.gap_s / unit_s
         self.first_backlog = work.wait_s / unit_s

@@ -41,7 +41,7 @@ from ..base import (
 from .queues import QueueFormulation
 
 SUMMING_ERROR = 1e-13
-"""A task that is late by less than this share might be on time if the same times were added in another order."""
+"""A task late by less than this share might be on time if the same times were added in another order."""
 
 Ladder = list[list[int]]
 """The tasks of one batch that could be on time on one machine, in groups of one deadline, earliest first."""

@@ -28,7 +28,7 @@ class Settings(SolverSettings):
     batch_seconds: float = Field(5, gt=0)
     """The time limit for one batch."""
     enumerate: bool = True
-    """For SR, settle a small batch by enumeration, which is faster than the solver and breaks ties exactly."""
+    """For SR, enumerate a small batch, which is faster than the solver and breaks ties exactly."""
 
 
 def run(request: Request[BotInstance, Settings]) -> Outcome:

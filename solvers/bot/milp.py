@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ...formulations.bot import formulate
 from ...instances.bot.instance import BotInstance
 from ...simulation.bot.evaluate import evaluate
@@ -14,6 +16,8 @@ from .polish import polish
 
 POLISH_SHARE = 0.05
 """Of the time limit, kept back to break ties in SR."""
+MOST_SUFFERAGE_STEPS = 1e8
+"""Its time is quadratic in a batch's size, and cannot be cut short."""
 
 
 class Settings(SolverSettings):
@@ -22,7 +26,10 @@ class Settings(SolverSettings):
 
 def best_list_schedule(instance: BotInstance, objective: str) -> BotSchedule:
     """Each rule is tried as it stands, and with each batch's share of a machine queued shortest first."""
-    plain = [list_schedule(rule, instance) for rule in (MCT, OLB, MIN_MIN, MAX_MIN, SUFFERAGE)]
+    rules = [MCT, OLB, MIN_MIN, MAX_MIN]
+    if (np.diff(instance.batch_start) ** 2).sum() * len(instance.machine_ids) <= MOST_SUFFERAGE_STEPS:
+        rules.append(SUFFERAGE)
+    plain = [list_schedule(rule, instance) for rule in rules]
     resorted = [
         BotSchedule.from_assignment(instance, each.machine_of, instance.tasks.length) for each in plain
     ]

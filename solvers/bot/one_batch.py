@@ -11,6 +11,7 @@ from ..clock import Clock
 
 MOST_ASSIGNED = 1000
 """Tasks in one assignment problem, whose time is cubic and cannot be cut short."""
+PART_SIZE = 400
 MOST_STEPS = 1.5e8
 MOST_SUBSETS = 2**22
 """Limits on the enumeration's time and memory. The second counts each machine's subsets."""
@@ -23,9 +24,8 @@ def least_response(work: Workload, clock: Clock) -> tuple[BotSchedule, bool]:
     """
     order = np.argsort(work.length, kind="stable")
     machine_of, wait = np.empty_like(order), work.wait_s.copy()
-    parts = np.array_split(order, -(-len(order) // MOST_ASSIGNED))
-    proven = len(parts) == 1
-    for part in parts:
+    proven = len(order) <= MOST_ASSIGNED
+    for part in np.array_split(order, 1 if proven else len(order) // PART_SIZE):
         in_time = not clock.expired
         proven &= in_time
         machine_of[part] = (_assign if in_time else _earliest_finish)(work.run_s[part], wait)

@@ -13,6 +13,8 @@ from ..clock import Clock
 
 LEAST_GAIN = 1e-12
 """A smaller share of the response time is rounding, and chasing it could go round in circles."""
+REACH = 24
+"""The places and partners that one step tries. A step cannot be cut short, so it must stay small."""
 
 
 class _Queues(NamedTuple):
@@ -93,11 +95,18 @@ def _put(queues: _Queues, task: int, machine: int, place: int) -> None:
 
 @kernel
 def _put_best(work: Workload, queues: _Queues, task: int, machine: int) -> None:
-    """Insert a task at the best place among those of its batch."""
-    batches = work.batch_of[queues.tasks[machine, : queues.size[machine]]]
-    first, last = (batches < work.batch_of[task]).sum(), (batches <= work.batch_of[task]).sum()
+    """Insert a task among those of its batch, at the best place near the one that its length suggests."""
+    first = last = by_length = 0
+    for other in queues.tasks[machine, : queues.size[machine]]:
+        earlier, same = (
+            work.batch_of[other] < work.batch_of[task],
+            work.batch_of[other] == work.batch_of[task],
+        )
+        first += earlier
+        last += earlier or same
+        by_length += earlier or (same and work.length[other] < work.length[task])
     best_place, best = first, (len(work.length) + 1, 0.0)
-    for place in range(first, last + 1):
+    for place in range(max(first, by_length - REACH), min(last, by_length + REACH) + 1):
         _put(queues, task, machine, place)
         cost = _cost(work, queues, machine)
         if _better(cost, best):
@@ -124,7 +133,7 @@ def _move(work: Workload, queues: _Queues, task: int) -> bool:
 def _swap(work: Workload, queues: _Queues, task: int) -> bool:
     """Trade machines with a later task of the batch."""
     home = queues.machine_of[task]
-    for other in range(task + 1, work.batch_start[work.batch_of[task] + 1]):
+    for other in range(task + 1, min(task + 1 + REACH, work.batch_start[work.batch_of[task] + 1])):
         away = queues.machine_of[other]
         if away == home or np.isinf(work.run_s[task, away] + work.run_s[other, home]):
             continue

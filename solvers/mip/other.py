@@ -9,56 +9,75 @@ import pyomo.environ as pyo
 from pyomo.common.errors import ApplicationError
 from pyomo.common.log import LoggingIntercept
 
+from ...formulations.base import is_fractional
 from ...instances.errors import InputError
 from .backend import RELATIVE_GAP, Run
 
-# The solvers that would otherwise stop at a gap of 1e-4, by the start of their name in Pyomo.
-_GAP_OPTIONS = {"gurobi": "MIPGap", "cplex": "mip_tolerances_mipgap", "xpress": "miprelstop"}
+# These would stop at a gap of 1e-4, and some of their interfaces ignore Pyomo's `timelimit`.
+_GAP_AND_TIME_OPTIONS = {
+    "gurobi": ("MIPGap", "TimeLimit"),
+    "cplex": ("mip_tolerances_mipgap", "timelimit"),
+}
 
 _Ended = pyo.TerminationCondition
-_WITH_SOLUTION = (
+_WITH_BOUND = (
     _Ended.optimal,
     _Ended.feasible,
     _Ended.maxTimeLimit,
     _Ended.maxIterations,
     _Ended.maxEvaluations,
     _Ended.userInterrupt,
+    _Ended.intermediateNonInteger,
 )
 
 
 def require_installed(name: str) -> None:
+    # Pyomo would take an unknown name for any program on the path that reads AMPL's format.
+    if name not in pyo.SolverFactory or name.startswith("_"):
+        cause = "is not a solver that Pyomo knows"
+    elif not _available(name):
+        cause = "is not installed, or not on the PATH"
+    else:
+        return
+    raise InputError(f"{name} {cause}; leave the option out to use HiGHS, which is built in")
+
+
+def _available(name: str) -> bool:
     with LoggingIntercept(module="pyomo", level=logging.CRITICAL):
-        # Pyomo takes an unknown name for any program on the path that reads AMPL's format.
-        known = name in pyo.SolverFactory and not name.startswith("_")
-        solver: Any = pyo.SolverFactory(name) if known else None
-        if not known or not solver.available(exception_flag=False):
-            cause = "is not installed, or not on the PATH" if known else "is not a solver that Pyomo knows"
-            raise InputError(f"{name} {cause}; leave the option out to use HiGHS, which is built in")
-    if not hasattr(solver, "has_capability") or not solver.has_capability("integer"):
-        raise InputError(f"{name} has no interface for integer programs in Pyomo; try highs, cbc or glpk")
+        return bool(pyo.SolverFactory(name).available(exception_flag=False))
 
 
 def solve(run: Run) -> bool:
     name = run.settings.solver
-    solver = pyo.SolverFactory(name)
-    solver.options.update(
-        {key: RELATIVE_GAP for start, key in _GAP_OPTIONS.items() if name.startswith(start)}
-    )
-    arguments: dict[str, Any] = {"warmstart": True} if run.warm and solver.warm_start_capable() else {}
-    if math.isfinite(run.clock.remaining):
-        # Whole seconds, for GLPK. A tenth is kept back for writing the model and reading the solution.
-        arguments["timelimit"] = max(1, math.floor(0.9 * run.clock.remaining))
     try:
-        results = solver.solve(run.model, load_solutions=False, **arguments)
+        results = _call(name, run)
     except subprocess.TimeoutExpired:
         return False
     except ApplicationError as error:
         raise InputError(f"the solver {name} failed ({error}); try HiGHS, which is the default") from None
     ended = results.solver.termination_condition
-    if ended in _WITH_SOLUTION and len(results.solution):
+    if ended not in _WITH_BOUND:
+        return bool(ended == _Ended.infeasible)
+    if len(results.solution):
         results.solver.status = pyo.SolverStatus.ok
         run.model.solutions.load_from(results, default_variable_value=0)
-        run.on_solution()
-    if ended in (*_WITH_SOLUTION, _Ended.intermediateNonInteger) and results.problem.lower_bound is not None:
+        if not any(map(is_fractional, run.model.component_data_objects(pyo.Var))):
+            run.on_solution()
+        elif ended == _Ended.optimal:
+            raise InputError(f"{name} does not solve integer programs; try HiGHS, which is the default")
+    if results.problem.lower_bound is not None:
         run.on_bound(float(results.problem.lower_bound))
-    return bool(ended == _Ended.infeasible)
+    return False
+
+
+def _call(name: str, run: Run) -> Any:
+    solver = pyo.SolverFactory(name)
+    arguments: dict[str, Any] = {}
+    if run.warm and hasattr(solver, "warm_start_capable") and solver.warm_start_capable():
+        arguments["warmstart"] = True
+    # Whole seconds, for GLPK. A tenth is kept back for writing the model and reading the solution.
+    seconds = arguments["timelimit"] = max(1, math.floor(min(0.9 * run.clock.remaining, 1e6)))
+    for start, (gap_option, time_option) in _GAP_AND_TIME_OPTIONS.items():
+        if name.startswith(start):
+            solver.options.update({gap_option: RELATIVE_GAP, time_option: seconds})
+    return solver.solve(run.model, load_solutions=False, **arguments)
