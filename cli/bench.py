@@ -65,7 +65,16 @@ def bench(
         train_time_limit=train_time_limit,
         sizing={name: value for name, value in sizing.items() if value} or None,
     )
-    print_findings(conduct(study, output, jobs, cluster))
+    try:
+        print_findings(conduct(study, output, jobs, cluster))
+    except KeyboardInterrupt:
+        kept = (
+            f"The finished rows are in {output}; run it again to resume."
+            if output
+            else "Use -o to keep rows."
+        )
+        typer.echo(f"Interrupted. {kept}", err=True)
+        raise
 
 
 def _split(lists: list[str] | None) -> list[str] | None:

@@ -18,7 +18,7 @@ def print_findings(findings: Findings) -> None:
         typer.echo("\n" if number else "", nl=False)
         _print_contest(rows)
     if not findings.sizing.empty:
-        _print_sizing(smallest_fleets(findings.sizing))
+        _print_sizing(findings.sizing)
     if findings.report:
         typer.echo(f"\nReport: {findings.report}")
     if findings.results["objective"].isna().all():

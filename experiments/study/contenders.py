@@ -3,7 +3,6 @@
 import json
 import os
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -84,7 +83,7 @@ def _default_label(settings: MethodSettings) -> str:
         file, name = _split(method)
         label = name or Path(file).name or "schedules"
     else:
-        method = method.func if isinstance(method, partial) else method
+        method = own.unwrapped(method)
         label = method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
     options = ",".join(f"{name}={value}" for name, value in settings.options.items())
     return f"{label}[{options}]" if options else label

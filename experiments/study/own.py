@@ -92,6 +92,10 @@ class _WithOptions(partial[Any]):
         return getattr(self.func, name)
 
 
+def unwrapped(method: Any) -> Any:
+    return method.func if isinstance(method, partial) else method
+
+
 def _require_keywords(function: Any, options: Mapping[str, Any]) -> None:
     parameters = inspect.signature(function).parameters
     if all(each.kind is not each.VAR_KEYWORD for each in parameters.values()):
@@ -150,7 +154,7 @@ def from_callable(method: Any, label: str, options: Mapping[str, Any]) -> OwnMet
     except Exception as error:
         remedy = "put it in a file, and name it as 'file.py:name'"
         raise InputError(f"{label} cannot be sent to a worker process ({error}); {remedy}") from None
-    package = str(getattr(method, "__module__", "")).partition(".")[0]
+    package = str(getattr(unwrapped(method), "__module__", "")).partition(".")[0]
     installed = {path for path in module_files(package) if not is_users(package, path)}
     with _explained(label):
         own = OwnMethod(_Pickled(frozen.content), options)

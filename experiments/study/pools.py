@@ -52,12 +52,16 @@ class ClusterPool:
     def __init__(self, address: str, threads: int) -> None:
         try:
             from distributed import Client
+            from distributed.comm import resolve_address
         except ImportError:
             raise InputError("a cluster needs Dask: pip install 'schedgap[cluster]'") from None
         try:
+            resolve_address(address)  # a Client that fails on a malformed one is slow and loud to close
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+            raise InputError(
+                f"no Dask scheduler answers at {address} ({error}); write it as tcp://HOST:PORT"
+            ) from None
         self._address = address
         self._executor = self._client.get_executor(pure=False)
         self._study = uuid.uuid4().hex, code_version(), threads

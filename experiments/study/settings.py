@@ -37,7 +37,7 @@ class BoundSettings(Options):
 
 
 class SizingSettings(Options):
-    targets: list[str] = Field(min_length=1)
+    targets: list[str] = []  # noqa: RUF012
     machines: Annotated[list[PositiveInt], Field(min_length=1)] | None = None
 
 

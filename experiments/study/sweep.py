@@ -125,6 +125,8 @@ def plan_sweeps(plan: Plan) -> list[Sweep]:
     """A target that is an objective is optimised. For a percentile, the study's first objective is."""
     if (settings := plan.study.sizing) is None:
         return []
+    if not settings.targets:
+        raise InputError("fleet sizing needs a target, such as art=0.6")
     for each in plan.contenders:
         if isinstance(each.method, Path):
             raise InputError(f"{each.label} is a folder of schedules for one fleet, so it cannot be swept")
