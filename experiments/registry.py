@@ -68,7 +68,7 @@ METHODS = (
     _bot_learner("aqesf", "learners.bot.aqesf", "PPO orders the batch and picks MCT or OLB"),
     _bot_learner("cma-dqn", "learners.bot.cma_dqn", "DQN places one task at a time"),
     _bot_learner("rlq", "learners.bot.rlq", "Double DQN places one task at a time"),
-    _bot_learner("lookahead", "learners.bot.lookahead", "Each batch's cost plus a learned cost of its backlog"),
+    _bot_learner("lookahead", "learners.bot.lookahead", "Weighs a batch against its learned backlog cost"),
     _knapsack("oracle", "solvers.knapsack.milp:run", "Best packing and bound; the same model as milp"),
     _knapsack("milp", "solvers.knapsack.milp:run", "The assignment model in Pyomo"),
 )  # fmt: skip

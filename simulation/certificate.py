@@ -20,7 +20,7 @@ class Certificate(Options):
     relaxation: str
     """Which of the problem's relaxations the multipliers belong to."""
     multipliers: list[float]
-    settings: dict[str, float] = {}  # noqa: RUF012
+    settings: dict[str, list[int]] = {}  # noqa: RUF012
     """Whatever else the relaxation needs to give the same value again."""
 
     def save(self, path: PathLike) -> None:

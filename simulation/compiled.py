@@ -16,3 +16,8 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """For a small step of an inner loop, where passing arrays would cost more than the step."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def in_place(function: F) -> F:
+    """A kernel that allocates nothing. It counts no references, which makes passing arrays around free."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))

@@ -1,0 +1,1 @@
+"""The clairvoyant optimum, or a bracket around it, by decomposition. docs/oracle.md has the proofs."""

@@ -1,0 +1,72 @@
+"""Piecewise linear functions of a machine's backlog, stored as rows (edge, base, slope) of one array.
+
+A row is the line `base + slope * backlog` from the previous row's edge, exclusive, to its own, inclusive.
+A function's first row starts at 0 inclusive, and its last is flat and has an infinite edge.
+"""
+
+import numpy as np
+
+from ....instances.arrays import Floats
+from ....simulation.compiled import in_place
+
+EDGE, BASE, SLOPE = range(3)
+
+
+@in_place
+def value_at(rows: Floats, first: int, end: int, backlog: float) -> float:
+    last = end - 1
+    while last - first > 8:
+        middle = (first + last) // 2
+        if rows[middle, EDGE] < backlog:
+            first = middle + 1
+        else:
+            last = middle
+    while rows[first, EDGE] < backlog:
+        first += 1
+    value: float = rows[first, BASE] + rows[first, SLOPE] * backlog
+    return value
+
+
+@in_place
+def append(rows: Floats, first: int, end: int, edge: float, base: float, slope: float) -> int:
+    """Extend the function in `first:end` with a line. Returns its new end."""
+    if end > first and rows[end - 1, BASE] == base and rows[end - 1, SLOPE] == slope:
+        end -= 1
+    rows[end, EDGE], rows[end, BASE], rows[end, SLOPE] = edge, base, slope
+    return end + 1
+
+
+@in_place
+def _line_below(rows: Floats, row: int, left: float) -> tuple[float, float, float]:
+    """One line under this row and the next: its base, its slope, and the most that it is lower by."""
+    middle, right = rows[row, EDGE], rows[row + 1, EDGE]
+    share = (middle - left) / (right - left) if right > left else 1.0
+    slope = share * rows[row, SLOPE] + (1 - share) * rows[row + 1, SLOPE]
+    near, far = rows[row, SLOPE] - slope, rows[row + 1, SLOPE] - slope
+    a, b = rows[row, BASE] + near * left, rows[row, BASE] + near * middle
+    c, d = rows[row + 1, BASE] + far * middle, rows[row + 1, BASE] + far * right
+    base = min(min(a, b), min(c, d))
+    return base, slope, max(max(a, b), max(c, d)) - base
+
+
+@in_place
+def coarsen(rows: Floats, first: int, end: int, most: int) -> int:
+    """Join the neighbours that differ least until `most` rows are left. The function never rises."""
+    allowed, left = 0.0, 0.0
+    for row in range(first, end - 2):
+        allowed += _line_below(rows, row, left)[2] / (16 * (end - first))
+        left = rows[row, EDGE]
+    while end - first > most:
+        row, kept, left = first, first, 0.0
+        while row < end:
+            base, slope = rows[row, BASE], rows[row, SLOPE]
+            if row < end - 2:
+                joint_base, joint_slope, loss = _line_below(rows, row, left)
+                if not loss > allowed:
+                    row, base, slope = row + 1, joint_base, joint_slope
+            left = rows[row, EDGE]
+            kept = append(rows, first, kept, left, base, slope)
+            row += 1
+        end = kept
+        allowed = 2 * allowed if allowed > 0 else np.inf
+    return end

@@ -1,0 +1,74 @@
+"""The Lagrangian bound: drop "each task runs once", and pay a price for each task that is run."""
+
+import math
+
+import numpy as np
+
+from ....instances.arrays import Floats
+from ....instances.bot.instance import Fleet, Tasks
+from ....simulation.bot.queues import TOLERANCE_S, drained
+from ....simulation.compiled import in_place
+from .pricing import Line, Values, fill, response_time, worth_running
+from .steps import machine_types, make_steps
+
+FEWEST_PIECES, MOST_PIECES = 16, 4096
+_EPSILON = float(np.finfo(np.float64).eps)
+_PIECES_STORED, _PIECES_A_PASS = 8_000_000, 40_000_000
+
+
+def largest_block(machines: Fleet) -> int:
+    """The most tasks for which one pass stays a fraction of a second, so that time limits hold."""
+    types = len(set(zip(*(column.tolist() for column in machines), strict=True)))
+    return max(1, min(_PIECES_STORED, _PIECES_A_PASS // types) // (2 * FEWEST_PIECES))
+
+
+class Relaxation:
+    """Bounds the summed response times, or the number of late tasks, of some tasks on an idle fleet."""
+
+    def __init__(self, tasks: Tasks, machines: Fleet, counts_late: bool) -> None:
+        self.counts_late = counts_late
+        self.steps = steps = make_steps(tasks, counts_late)
+        types, self.type_of = machine_types(tasks, machines)
+        fits = (steps.memory <= types.memory[:, None]) & (steps.arrival < types.down_from[:, None])
+        duration = steps.length / types.speed[:, None]
+        due = np.full(len(steps.task), np.inf)
+        if counts_late:
+            # Backlogs are summed in another order than the judge's, so a deadline gives way to rounding.
+            rounding = 4 * _EPSILON * len(due) * (steps.deadline + duration.max(axis=0).sum())
+            due = np.where(steps.deferred, -1.0, steps.deadline + TOLERANCE_S + rounding)
+        elapsed = np.diff(steps.arrival, prepend=steps.arrival[0])
+        duration[~fits] = np.inf
+        window = np.zeros(len(due)), np.full(len(due), np.inf)
+        self.line = Line(steps.task, elapsed, due, duration, *window, types.count, float(not counts_late))
+        affordable = min(_PIECES_STORED // len(due), _PIECES_A_PASS // duration.size)
+        self.most_pieces = max(FEWEST_PIECES, min(MOST_PIECES, affordable))
+
+
+def rounded_up(bound: float, counts_late: bool) -> float:
+    """A count of late tasks is whole."""
+    return float(math.ceil(bound)) if counts_late else bound
+
+
+@in_place
+def rounding_allowance(line: Line, paid: float, machines: int) -> float:
+    """More than floating-point error can add to a bound whose prices sum to `paid`."""
+    return 16 * _EPSILON * len(line.task) * (machines + 1) * paid
+
+
+@in_place
+def lagrangian(line: Line, prices: Floats, values: Values, uncovered: Floats) -> float:
+    """A lower bound for any prices of 0 or more. Leaves a subgradient in `uncovered`."""
+    paid, earned, machines = 0.0, 0.0, 0
+    for task in range(len(prices)):
+        paid += prices[task]
+        uncovered[task] = 1.0
+    for kind in range(len(line.count)):
+        earned += line.count[kind] * fill(line, kind, prices, values)
+        machines += line.count[kind]
+        backlog = 0.0
+        for step in range(len(line.task)):
+            backlog = drained(backlog, line.elapsed[step])
+            if worth_running(line, kind, prices, values, step, backlog):
+                uncovered[line.task[step]] -= line.count[kind]
+                backlog = response_time(line, kind, step, backlog)
+    return paid + earned - rounding_allowance(line, paid, machines)
