@@ -76,17 +76,16 @@ def _print_failures(rows: pd.DataFrame) -> None:
         typer.echo(f"  {row['method']} on {row['instance']}: {row['error']}")
 
 
-def _print_sizing(fleets: pd.DataFrame) -> None:
-    for _, rows in fleets.groupby(["instance", "metric", "target"], sort=False):
-        first = rows.iloc[0]
-        typer.echo(
-            f"\n{first['instance']}: the smallest fleet for {first['metric']} of {first['target']:g}\n"
-        )
-        table = [("method", "machines", first["metric"], "holds from", "failed sizes")]
+def _print_sizing(sweeps: pd.DataFrame) -> None:
+    for (instance, metric, target), sweep in sweeps.groupby(["instance", "metric", "target"], sort=False):
+        rows, sizes = smallest_fleets(sweep), sweep["machines"]
+        tried = f"of {sizes.nunique()} sizes tried from {sizes.min()} to {sizes.max()}"
+        typer.echo(f"\n{instance}: the smallest fleet for {metric} of {target:g}, {tried}\n")
+        table = [("method", "machines", str(metric), "holds from", "failed sizes")]
         table += [
             (
                 row["method"],
-                "none tried" if pd.isna(row["machines"]) else str(row["machines"]),
+                "not met" if pd.isna(row["machines"]) else str(row["machines"]),
                 _show(row["value"], ".6g"),
                 _show(row["holds_from"], "d"),
                 str(row["failed"]),
@@ -94,5 +93,5 @@ def _print_sizing(fleets: pd.DataFrame) -> None:
             for _, row in rows.iterrows()
         ]
         print_rows(table)
-        if pd.notna(least := first["needs_at_least"]):
+        if pd.notna(least := rows["needs_at_least"].iloc[0]):
             typer.echo(f"Proven: no scheduler at all meets it on fewer than {least} machines of this mix.")
