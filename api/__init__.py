@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from schedgap.experiments.export import export as export
     from schedgap.experiments.importing import from_frames as from_frames
     from schedgap.experiments.importing import import_alibaba as import_alibaba
+    from schedgap.experiments.importing import import_geo as import_geo
     from schedgap.experiments.importing import import_mkp as import_mkp
     from schedgap.experiments.info import info as info
     from schedgap.experiments.plot import plot as plot
@@ -28,11 +29,13 @@ if TYPE_CHECKING:
     from schedgap.instances.bot.instance import BotInstance as BotInstance
     from schedgap.instances.errors import InputError as InputError
     from schedgap.instances.errors import InternalError as InternalError
+    from schedgap.instances.geo.instance import GeoInstance as GeoInstance
     from schedgap.instances.knapsack.instance import KnapsackInstance as KnapsackInstance
     from schedgap.instances.storage import load as load
     from schedgap.instances.storage import save as save
     from schedgap.learners.bot.environments import BatchEnv as BatchEnv
     from schedgap.learners.bot.environments import TaskEnv as TaskEnv
+    from schedgap.learners.geo.environment import GeoEnv as GeoEnv
     from schedgap.simulation.bot.online import Batch as Batch
     from schedgap.simulation.bot.online import Machines as Machines
     from schedgap.simulation.bot.online import Placements as Placements
@@ -49,7 +52,7 @@ _EXPORTS = {
     "experiments.bench": ["bench"],
     "experiments.check": ["check"],
     "experiments.export": ["export"],
-    "experiments.importing": ["from_frames", "import_alibaba", "import_mkp"],
+    "experiments.importing": ["from_frames", "import_alibaba", "import_geo", "import_mkp"],
     "experiments.info": ["info"],
     "experiments.plot": ["plot"],
     "experiments.registry": ["methods"],
@@ -62,9 +65,11 @@ _EXPORTS = {
     "instances.base": ["Instance"],
     "instances.bot.instance": ["BotInstance"],
     "instances.errors": ["InputError", "InternalError"],
+    "instances.geo.instance": ["GeoInstance"],
     "instances.knapsack.instance": ["KnapsackInstance"],
     "instances.storage": ["load", "save"],
     "learners.bot.environments": ["BatchEnv", "TaskEnv"],
+    "learners.geo.environment": ["GeoEnv"],
     "simulation.bot.online": ["Batch", "Machines", "Placements"],
     "simulation.bot.reduction": ["batch_to_knapsack", "knapsack_to_placements"],
     "simulation.bot.schedule": ["BotSchedule"],

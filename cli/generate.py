@@ -38,3 +38,22 @@ def bot(
 ) -> None:
     """Alibaba-calibrated batches of tasks for machines with FIFO queues."""
     _write("bot", context)
+
+
+@app.command()
+def geo(
+    context: typer.Context,
+    output: InstanceOutput,
+    tasks: Annotated[int | None, typer.Option(help="Number of tasks; sites scale (120 an hour).")] = None,
+    slots: Annotated[int | None, typer.Option(help="The horizon, in slots of 15 minutes (128).")] = None,
+    season: Annotated[str | None, typer.Option(help="spring, summer or winter (spring).")] = None,
+    sites: Annotated[int | None, typer.Option(help="Number of sites (3).")] = None,
+    zones: Annotated[int | None, typer.Option(help="Zones in each site (4, 3 and 2).")] = None,
+    cores: Annotated[int | None, typer.Option(help="Cores in each zone (2048).")] = None,
+    load: Annotated[float | None, typer.Option(help="Stress: multiplies the arrivals (1).")] = None,
+    deadline_scale: Annotated[float | None, typer.Option(help="Stress: multiplies deadlines (1).")] = None,
+    link_scale: Annotated[float | None, typer.Option(help="Stress: multiplies link capacity (1).")] = None,
+    seed: Seed = 0,
+) -> None:
+    """DAG tasks across data centres, under synthetic prices and weather."""
+    _write("geo", context)

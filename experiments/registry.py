@@ -24,7 +24,7 @@ class Method:
     function: str
     help: str
     online: bool = True
-    """It never sees what is to come. The others search until their time limit, and give a bound."""
+    """It never sees what is to come. The others search until their time limit, or until they are done."""
     seeded: bool = False
     """The seed changes its schedule."""
     trainer: str | None = None
@@ -52,6 +52,10 @@ def _knapsack(name: str, function: str, help: str, **traits: Any) -> Method:
     return Method("knapsack", name, function, help, online=False, **traits)
 
 
+def _geo(name: str, function: str, help: str, **traits: Any) -> Method:
+    return Method("geo", name, function, help, **traits)
+
+
 METHODS = (
     _bot("oracle", "solvers.bot.oracle.search:run", "Best schedule and tightest bound", online=False),
     _bot("milp", "solvers.bot.milp:run", "The readable Pyomo model, for small instances", online=False),
@@ -71,6 +75,17 @@ METHODS = (
     _bot_learner("lookahead", "learners.bot.lookahead", "Weighs a batch against its learned backlog cost"),
     _knapsack("oracle", "solvers.knapsack.milp:run", "Best packing and bound; the same model as milp"),
     _knapsack("milp", "solvers.knapsack.milp:run", "The assignment model in Pyomo"),
+    _geo("oracle", "solvers.geo.oracle.search:run", "Best schedule and tightest bound", online=False),
+    _geo("milp", "solvers.geo.milp:run", "The whole model in Pyomo, for small instances", online=False),
+    _geo("static", "solvers.geo.rules:static", "Run at the origin at once, all cores on, full cooling"),
+    _geo("right-size", "solvers.geo.rules:right_size", "Only busy cores on, and the least cooling"),
+    _geo("minimal", "solvers.geo.rules:minimal", "right-size at the lowest frequency that is on time"),
+    _geo("greedy-price", "solvers.geo.greedy_price:run", "minimal, with work delayed or moved to save"),
+    _geo("mpc", "solvers.geo.mpc:run", "A rolling plan over the forecast"),
+    _geo("ga", "solvers.geo.ga:run", "A genetic algorithm; no bound", online=False, seeded=True),
+    _geo("pso", "solvers.geo.pso:run", "A particle swarm; no bound", online=False, seeded=True),
+    _geo("h-maddpg", "learners.geo.h_maddpg:run", "A global agent and one for each site, trained together",
+         trainer="learners.geo.h_maddpg:train"),
 )  # fmt: skip
 
 TOOLS: dict[str, dict[str, str]] = {
@@ -88,6 +103,15 @@ TOOLS: dict[str, dict[str, str]] = {
         "schedule reader": "simulation.knapsack.reading:read_schedule",
         "formulation": "formulations.knapsack",
         "schedule plot": "experiments.knapsack.packing:draw",
+    },
+    "geo": {
+        "generator": "instances.geo.generator",
+        "description": "instances.geo.describe:describe",
+        "schedule reader": "simulation.geo.files:read_schedule",
+        "formulation": "formulations.geo",
+        "schedule plot": "experiments.geo.plots:draw",
+        "report section": "experiments.geo.section",
+        "days": "instances.geo.days",
     },
 }
 

@@ -1,0 +1,1 @@
+"""Instances of DAG tasks across data centres, with prices, DVFS and cooling."""

@@ -1,0 +1,75 @@
+"""The H-MADDPG paper's sites and workload, under synthetic prices and weather."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from ..arrays import Columns
+from .horizon import DAY_SLOTS, series_table
+from .instance import GeoInstance
+from .profiles import REGIONS, START_HOUR_UTC, Region, Season, draw_series
+from .sites import FULL_ZONE_CORES, all_links, read_sites
+from .workload import TASKS_A_SLOT, WorkloadParameters, draw_workload
+
+_LINK_MBPS, _LEAST_LINK_MBPS = 1000, 100
+_LEAST_CORES = 256
+_MONTH = {"spring": 4, "summer": 7, "winter": 1}
+
+
+class Parameters(WorkloadParameters):
+    """Given a number of tasks, the sites and links shrink or grow with it, and so keep the paper's load."""
+
+    season: Season = "spring"
+    """Spring stands for autumn too."""
+    sites: int = Field(3, ge=1, le=60)
+    """Beyond three, the regions repeat with other noise."""
+    zones: int | None = Field(None, ge=1, le=100)
+    """In each site. By default 4, 3 and 2, or fewer for a small workload."""
+    cores: int | None = Field(None, ge=2, le=10_000_000)
+    """In each zone. By default 2,048 for the paper's workload."""
+    link_scale: float = Field(1, ge=0, le=1e3)
+    """Stress: multiplies the links' 1 Gbps."""
+
+
+def generate(**parameters: Any) -> GeoInstance:
+    """Draw an instance. The series have their own random stream, so seasons share their tasks."""
+    given = Parameters.parse(parameters, "parameter")
+    tables = site_tables(given)
+    site_ids, _, _, zones = read_sites(tables["sites"], tables["zones"], tables["links"])
+    tables |= draw_workload(given, site_ids, zones)
+    series, history = draw_series(_regions(given), given.season, given.slots, given.seed)
+    start = f"2000-{_MONTH[given.season]:02}-15T{START_HOUR_UTC:02}:00Z"
+    tables["settings"] = {"start": [start], "slots": [given.slots]}
+    tables["series"] = series_table(site_ids, **series._asdict())
+    tables["history"] = series_table(site_ids, -DAY_SLOTS, price=history)
+    return GeoInstance.from_tables(
+        tables,
+        name=f"geo-synthetic-{given.season}-n{np.size(tables['tasks']['id'])}-s{given.seed}",
+        provenance={"generator": "H-MADDPG workload", "series": "synthetic", **given.model_dump()},
+    )
+
+
+def site_tables(given: Parameters) -> dict[str, Columns]:
+    """The tables `sites`, `zones` and `links`."""
+    regions = _regions(given)
+    scale = given.tasks / (TASKS_A_SLOT * given.arrival_slots) if given.tasks else 1.0
+    rows = []
+    for region in regions:
+        count = given.zones or int(np.clip(round(region.zones * scale), 1, region.zones))
+        cores = given.cores or max(_LEAST_CORES, round(FULL_ZONE_CORES * scale * region.zones / count))
+        rows += [(f"{region.name}.{zone}", region.name, cores, region.ghz) for zone in range(count)]
+    names = [region.name for region in regions]
+    return {
+        "sites": {"id": names},
+        "zones": dict(zip(("id", "site", "cores", "ghz"), zip(*rows, strict=True), strict=True)),
+        "links": all_links(names, given.link_scale * max(_LEAST_LINK_MBPS, round(_LINK_MBPS * scale))),
+    }
+
+
+def _regions(given: Parameters) -> list[Region]:
+    turns = (divmod(site, len(REGIONS)) for site in range(given.sites))
+    return [
+        REGIONS[kind]._replace(name=f"{REGIONS[kind].name}-{turn + 1}") if turn else REGIONS[kind]
+        for turn, kind in turns
+    ]
