@@ -27,6 +27,9 @@ MEASURES: dict[Measure, str] = {"gap": "objective", "excess": "bound"}
 CONTEST = ["problem", "objective_name"]
 """Methods compete within one problem and objective."""
 
+MOST_PERMUTED = 13
+"""Up to this many pairs, SciPy's test of equal ranks tries every pattern of signs."""
+
 TIMES = ["seconds", "decision_ms", "train_seconds"]
 
 
@@ -51,8 +54,8 @@ def holm(p_values: ArrayLike) -> Floats:
     raw = np.asarray(p_values, float)
     order = np.argsort(raw)
     adjusted = np.empty_like(raw)
-    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(raw.size, 0, -1))
-    return np.minimum(adjusted, 1.0)
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(raw.size, 0, -1)).clip(max=1.0)
+    return adjusted
 
 
 def instances_needed(comparisons: int) -> int:
@@ -124,6 +127,10 @@ def _share(part: "pd.Series[float]", whole: "pd.Series[float]") -> "pd.Series[fl
     return (part / whole.abs()).mask(part == 0, 0.0)
 
 
+def _cells_by_method(rows: pd.DataFrame) -> dict[Any, pd.DataFrame]:
+    return {method: own.droplevel("method") for method, own in _cells(rows).groupby("method", sort=False)}
+
+
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
     """One row for each method and instance: the means over the seeds that gave a schedule."""
     values = rows[["objective", "bound", "best_known", *TIMES, *metric_names(rows)]].astype(float)
@@ -139,12 +146,12 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _finite(values: "pd.Series[float]") -> Floats:
     """The values that are present, or none at all if one is infinite, since they then have no mean."""
-    present = values.dropna().to_numpy(float)
+    present = np.asarray(values.dropna(), np.float64)
     return present if np.isfinite(present).all() else present[:0]
 
 
 def _summarise_contest(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
-    cells = {method: own.droplevel("method") for method, own in _cells(rows).groupby("method", sort=False)}
+    cells = _cells_by_method(rows)
     summary = pd.DataFrame(
         _summarise_method(own, cells[method]) for method, own in rows.groupby("method", sort=False)
     )
@@ -183,13 +190,12 @@ def _summarise_method(rows: pd.DataFrame, cells: pd.DataFrame) -> dict[str, Any]
 
 
 def _compare_contest(rows: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    cells = _cells(rows)
+    cells = _cells_by_method(rows)
     names = {name: rows[name].iloc[0] for name in CONTEST}
     sign = _sign(rows)
     table = pd.DataFrame(
-        {**names, "method": method, "baseline": baseline}
-        | _compare_pair(*cells.loc[[method]].droplevel(0).align(cells.loc[baseline], "inner", axis=0), sign)
-        for method in rows["method"].unique()
+        {**names, "method": method, "baseline": baseline} | _compare_pair(own, cells[baseline], sign)
+        for method, own in cells.items()
         if method != baseline
     )
     if table.empty:
@@ -201,6 +207,7 @@ def _compare_contest(rows: pd.DataFrame, baseline: str) -> pd.DataFrame:
 
 
 def _compare_pair(ours: pd.DataFrame, theirs: pd.DataFrame, sign: int) -> dict[str, Any]:
+    ours, theirs = ours.align(theirs, join="inner", axis=0)
     difference = ours["objective"] - theirs["objective"]
     difference = difference.mask(difference.abs() <= ROUNDING * theirs["objective"].abs(), 0.0)
     gain = (-sign * difference).fillna(0.0).to_numpy()
@@ -217,15 +224,18 @@ def _compare_pair(ours: pd.DataFrame, theirs: pd.DataFrame, sign: int) -> dict[s
     samples = {"difference": difference} | {f"{m}_difference": ours[m] - theirs[m] for m in MEASURES}
     for name, sample in samples.items():
         record |= zip((name, f"{name}_low", f"{name}_high"), mean_interval(_finite(sample)), strict=True)
-    return record | {
-        "p": float(stats.wilcoxon(decided).pvalue) if decided.size > 1 else 1.0,
-        "leaning": _leaning(decided, reliability.sum()),
-    }
+    signed_ranks = np.sign(decided) * stats.rankdata(np.abs(decided))
+    # Ranks can favour a side that fails more often or, failing as often, has the worse mean.
+    side = np.sign(signed_ranks.sum())
+    agreed = side == np.sign(reliability.sum() or gain.sum())
+    leaning = ("better" if side > 0 else "worse") if agreed else "mixed"
+    return record | {"p": _wilcoxon(signed_ranks), "leaning": leaning}
 
 
-def _leaning(gain: Floats, reliability: float) -> str:
-    """The side that the signed ranks favour, unless it fails more often or has the worse mean."""
-    by_rank = np.sign(np.sign(gain) @ stats.rankdata(np.abs(gain)))
-    if by_rank != np.sign(reliability or gain.sum()):
-        return "mixed"
-    return "better" if by_rank > 0 else "worse"
+def _wilcoxon(signed_ranks: Floats) -> float:
+    if signed_ranks.size < 2:
+        return 1.0
+    if signed_ranks.size > MOST_PERMUTED:
+        return float(stats.wilcoxon(signed_ranks).pvalue)
+    # The same value as `wilcoxon`, which would rank each pattern anew and take 30 times as long.
+    return float(stats.permutation_test((signed_ranks,), np.sum, permutation_type="samples").pvalue)

@@ -87,6 +87,7 @@ def _draw_tasks(axes: Axes, instance: BotInstance, timeline: Timeline) -> list[t
     arrivals = timeline.arrival[instance.batch_start[:-1]]
     if len(arrivals) <= MOST_ARRIVAL_LINES:
         axes.vlines(arrivals, -0.5, len(instance.machine_ids) - 0.5, GREY, "dotted", lw=0.8, zorder=0)
+        axes.set_title("dotted: a batch arrives", loc="right", color=GREY)
     return [(BLUE, "on time"), (LIGHT_BLUE, "on time, alternate batches"), (RED, "late")]
 
 
@@ -128,9 +129,7 @@ def _draw_responses(axes: Axes, timeline: Timeline) -> None:
     crowded = len(timeline.late) > MOST_BARS
     response = timeline.finish - timeline.arrival
     for tasks, colour in ((~timeline.late, BLUE), (timeline.late, RED)):
-        points = timeline.arrival[tasks], response[tasks]
-        axes.plot(
-            *points, ".", color=colour, ms=1 if crowded else 4, mew=0, rasterized=crowded, clip_on=False
-        )
+        (dots,) = axes.plot(timeline.arrival[tasks], response[tasks], ".", color=colour, mew=0)
+        dots.set(markersize=1 if crowded else 5, rasterized=crowded, clip_on=False, in_layout=False)
     axes.set(xlabel="seconds from the first arrival", ylabel="response time (s)", ylim=(0, None))
     axes.grid(axis="y")

@@ -52,14 +52,14 @@ def draw_trade_off(figure: Figure, contest: Contest) -> None:
     axes = figure.subplots()
     x = np.array([row["decision_ms"] for row in rows])
     y = np.array([100 * row[contest.measure] for row in rows])
+    decades = 10 ** np.floor(np.log10(x.min())), 10 ** np.ceil(np.log10(1.5 * x.max()))
     top = 1.08 * y.max() or 1.0
-    axes.set(xscale="log", xlim=(x.min() / 3, x.max() * 3), ylim=(0, top))
-    for row, *point, height in zip(rows, x, y, _spread(y / top, 0.9 / max(len(rows), 13)), strict=True):
-        colour = _KINDS[row["online"]][0]
-        axes.plot(
-            *point, "o", color=colour, mfc="white" if row["failed"] else colour, clip_on=False, zorder=3
+    axes.set(xscale="log", xlim=decades, ylim=(0, top))
+    heights = _spread(y / top, 0.9 / max(len(rows), 13))
+    for place, row in enumerate(rows):
+        _draw_point(
+            axes, (x[place], y[place]), heights[place], 1 + [*contest.ranking].index(row["method"]), row
         )
-        _point_at(axes, point, height, row)
     reliable = np.array([row["online"] and row["solved"] == contest.instances for row in rows])
     keys = _draw_front(axes, x[reliable], y[reliable])
     axes.xaxis.set_major_formatter("{x:g}")
@@ -68,11 +68,15 @@ def draw_trade_off(figure: Figure, contest: Contest) -> None:
     legend(figure, [*_kind_keys(contest), *keys])
 
 
-def _point_at(axes: Axes, point: list[float], height: float, row: Row) -> None:
-    """Name a point in the right margin, where names cannot cover each other."""
+def _draw_point(axes: Axes, point: tuple[float, float], height: float, rank: int, row: Row) -> None:
+    """The point shows its rank. Its name is in the right margin, where names cannot cover each other."""
+    colour = _KINDS[row["online"]][0]
+    face, ink, edge = ("white", colour, colour) if row["failed"] else (colour, "white", "white")
+    disc = {"boxstyle": f"circle,pad={0.3 if rank < 10 else 0.15}", "fc": face, "ec": edge, "lw": 0.6}
+    axes.text(*point, str(rank), color=ink, size=7, ha="center", va="center", bbox=disc, zorder=4 + 1 / rank)
     axes.annotate(
-        label(row["method"]) + _failed(row),
-        (point[0], point[1]),
+        f"{rank}  {label(row['method'])}{_failed(row)}",
+        point,
         (1.03, height),
         textcoords="axes fraction",
         va="center",
@@ -95,7 +99,8 @@ def _draw_front(axes: Axes, x: Floats, y: Floats) -> list[tuple[Line2D, str]]:
 def _spread(heights: Floats, step: float) -> Floats:
     """Move rising heights in [0, 1] until they are `step` apart."""
     ladder = step * np.arange(len(heights))
-    return np.minimum(np.maximum.accumulate(heights - ladder), 1 - ladder[-1]) + ladder
+    spread: Floats = np.minimum(np.maximum.accumulate(heights - ladder), 1 - ladder[-1]) + ladder
+    return spread
 
 
 def _failed(row: Row) -> str:

@@ -106,9 +106,8 @@ def _proof(sizing: Sizing) -> str:
     if not sizing.too_small:
         return "No size is proven too small."
     where = "" if sizing.instances == 1 else " on every instance"
-    return (
-        f"It is proven that no scheduler can meet it{where} with fewer than {sizing.too_small + 1} machines."
-    )
+    fleet = f"fewer than {sizing.too_small + 1} machines of this make-up"
+    return f"It is proven that no scheduler can meet it{where} with {fleet}."
 
 
 def fleet_table(sizing: Sizing) -> Table:

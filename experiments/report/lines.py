@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from ...instances.arrays import Floats
+from ...simulation.result import ROUNDING
 from ..drawing import BLUE, GREY, INK, ORANGE, label, legend
 from ..statistics import shortfalls
 from .contest import Contest
@@ -19,6 +20,7 @@ DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 PANEL_COLUMNS = 4
 MOST_PANELS = 32
 MOST_PROFILE_STEPS = 400
+TIE_PERCENT = 100 * ROUNDING
 
 Trace = Callable[[Axes, str, Line2D], None]
 """Draws one method's line in the style of a sample."""
@@ -77,19 +79,24 @@ def plot_line(axes: Axes, x: Floats, y: Floats, sample: Line2D, **style: str) ->
 
 def draw_profiles(figure: Figure, contest: Contest) -> None:
     distances = 100 * shortfalls(contest.rows)
-    right = max(1.5 * distances.where(np.isfinite(distances)).max().max(), 1.0)
+    values = distances.to_numpy()
+    apart = values[np.isfinite(values) & (values > TIE_PERCENT)]
+    typical, right = (np.median(apart), 1.3 * apart.max()) if apart.size else (1.0, 1.0)
 
     def trace(axes: Axes, method: str, sample: Line2D) -> None:
         own = np.sort(distances[method].to_numpy())
         reached = own[np.isfinite(own)]
         x = np.array([0, *reached[:: 1 + len(reached) // MOST_PROFILE_STEPS], *reached[-1:], right])
-        plot_line(axes, x, 100 * np.searchsorted(own, x + 1e-7) / len(own), sample, drawstyle="steps-post")
+        plot_line(
+            axes, x, 100 * np.searchsorted(own, x + TIE_PERCENT) / len(own), sample, drawstyle="steps-post"
+        )
 
     panels = draw_lines(figure, list(contest.ranking), trace, contest.leader)
     first = panels[0]
-    first.set_xscale("symlog", linthresh=1, linscale=0.5)
-    ticks = [0, 1, 2, 5, 10, 20, 50, 100, 200, 500] if len(panels) == 1 else [0, 1, 10, 100]
-    first.set_xticks([*ticks, *10.0 ** np.arange(3, np.log10(right))])
+    decades = 10 ** np.arange(np.floor(np.log10(typical)), np.log10(right) + 1)
+    first.set_xscale("symlog", linthresh=decades[0], linscale=0.6)
+    roomy = len(decades) <= (5 if len(panels) == 1 else 3)
+    first.set_xticks([0, *np.outer(decades, [1, 3] if roomy else [1]).flat])
     first.xaxis.set_major_formatter("{x:g}")
     first.xaxis.set_minor_locator(NullLocator())
     first.set(xlim=(0, right), ylim=(-3, 103), yticks=[0, 50, 100])

@@ -78,8 +78,8 @@ def _topics(run: Run, contest: Contest) -> Iterator[Topic]:
 def _charts(run: Run, contest: Contest) -> Iterator[Topic]:
     if len(charts.timed(contest)) > 1:
         caption = (
-            "Lower left is better. Times leave out training and compiling. A hollow point is a method that "
-            "failed on some runs."
+            "Lower left is better, and numbers are ranks. Times leave out training and compiling. A hollow "
+            "point is a method that failed on some runs."
         )
         draw = partial(charts.draw_trade_off, contest=contest)
         yield Topic(
@@ -89,7 +89,7 @@ def _charts(run: Run, contest: Contest) -> Iterator[Topic]:
         caption = (
             "The share of instances on which a method comes within a given distance of the best known value. "
             "Higher and further left is better. An instance with a failed run is never reached. The axis is "
-            "linear up to 1% and logarithmic beyond."
+            "linear up to its first mark and logarithmic beyond."
         )
         draw = partial(lines.draw_profiles, contest=contest)
         yield Topic("Performance profiles", Picture(f"{contest.name}-profiles", caption, draw))

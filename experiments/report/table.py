@@ -61,7 +61,7 @@ def latex(table: Table) -> str:
         r"\begin{table*}",
         r"\centering\small",
         rf"\caption{{{_escape_latex(table.caption)}}}",
-        rf"\label{{tab:{table.name}}}",
+        rf"\label{{tab:{table.name}}}\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",

@@ -9,9 +9,10 @@ from ...simulation.problem import Problem
 from ..statistics import MEASURES, Measure, metric_names
 from .contest import Contest
 from .table import Column, Table
-from .wording import counted, listed, number, p_value, points, span, yes_no
+from .wording import counted, number, p_value, points, span, yes_no
 
-MOST_FAILURES = 50
+MOST_REASONS = 3
+"""For each method."""
 MOST_SIZES = 8
 
 _short = partial(number, digits=3)
@@ -37,7 +38,7 @@ def summary_table(contest: Contest) -> Table:
         f"the {measure}, in points, that can be the bound's own."
     )
     if summary["behind_online"].notna().any():
-        caption += f" Behind compares the objective with the best online method, {contest.leader}."
+        caption += f" Behind is how far the objective trails the best online method's ({contest.leader})."
     return Table(f"{contest.name}-{measure}", f"{caption} {rules(contest.problem)}", columns)
 
 
@@ -54,7 +55,7 @@ def comparison_table(contest: Contest) -> Table:
     ]
     kind = "online" if contest.ranking[contest.baseline]["online"] else "not online"
     caption = (
-        f"{_subject(contest)}: each method less the baseline {contest.baseline} ({kind}), paired by instance. "
+        f"{_subject(contest)}: each method less {contest.baseline} ({kind}), paired by instance. "
         "The test is Wilcoxon's two-sided signed-rank test on the objective, Holm-corrected over this table, "
         "at the 5% level. A failure counts as the largest loss; the mean differences leave it out, and their "
         f"intervals are not corrected. {_definition(measure)} Its difference is in points. "
@@ -69,7 +70,7 @@ def size_table(contest: Contest) -> Table | None:
         return None
     columns = _methods(contest, contest.summary)
     for size, rows in contest.rows.groupby("size"):
-        part = Contest(rows, contest.measure, None).summary.set_index("method").reindex(contest.ranking)
+        part = Contest(rows, contest.measure, None).summary.set_index("method").reindex([*contest.ranking])
         cells = zip(part[contest.measure], part["failed"], strict=True)
         columns.append(
             Column(
@@ -99,18 +100,17 @@ def failure_table(contest: Contest) -> Table | None:
         return None
     reasons = (
         failed.groupby(["method", "status", "error"], sort=False)["instance"]
-        .agg(runs="size", instances=lambda names: listed(names.unique().tolist()))
+        .agg(runs="size", instance="first")
         .reset_index()
     )
-    # Each method's commonest reason comes first, so that one method's many cannot hide another's.
-    reasons["place"] = reasons.groupby("method")["runs"].rank(method="first", ascending=False)
-    shown = reasons.sort_values("place", kind="stable").head(MOST_FAILURES).sort_index()
+    commonest_first = reasons.sort_values(["method", "runs"], ascending=[True, False])
+    shown = commonest_first.groupby("method").head(MOST_REASONS)
     columns = [
         *_methods(contest, shown),
         _column(shown, "runs", "Runs", "{:,}".format),
         Column("Status", shown["status"].tolist(), numeric=False),
         Column("Reason", [error or "it gave no schedule" for error in shown["error"]], numeric=False),
-        Column("Instances", shown["instances"].tolist(), numeric=False),
+        Column("First on", shown["instance"].tolist(), numeric=False),
     ]
     caption = f"{counted(len(failed), 'run')} of {len(contest.rows):,} gave no feasible schedule."
     if len(reasons) > len(shown):

@@ -11,19 +11,19 @@ from .contest import Contest
 from .wording import counted, listed, number, points
 
 _AGAINST_LEADER = {
-    "worse": "{leader} is significantly better than {names}.",
-    "better": "Instance by instance, {leader} is significantly worse than {names}.",
-    "tied": "{leader} ties with {names} on every instance.",
-    "unclear": "This study cannot tell {leader} apart from {names}.",
-    "mixed": "Between {leader} and {names} the evidence is mixed: the side that usually wins fails more "
+    "worse": "{subject} is significantly better than {names}.",
+    "better": "Instance by instance, {subject} is significantly worse than {names}.",
+    "tied": "{subject} ties with {names} on every instance.",
+    "unclear": "This study cannot tell {subject} apart from {names}.",
+    "mixed": "Between {subject} and {names} the evidence is mixed: the side that usually wins fails more "
     "often or has the worse mean.",
 }
 _AGAINST_BASELINE = {
-    "better": "significantly better: {names}",
-    "worse": "significantly worse: {names}",
-    "tied": "tied on every instance: {names}",
-    "mixed": "mixed evidence: {names}",
-    "unclear": "no difference shown: {names}",
+    "better": "Significantly better than {subject}: {names}.",
+    "worse": "Significantly worse than {subject}: {names}.",
+    "tied": "Tied with {subject} on every instance: {names}.",
+    "mixed": "Mixed evidence against {subject}: {names}.",
+    "unclear": "No difference from {subject} shown: {names}.",
 }
 
 
@@ -53,7 +53,10 @@ def _headline(contest: Contest) -> str:
     row, measure, peers = contest.ranking[contest.leader], contest.measure, _peers(contest)
     subject = contest.leader
     if len(peers) > 1:
-        subject += f" ranks first of {len(peers)} {'online ' if row['online'] else ''}methods and"
+        runner_up = contest.ranking[peers[1]]
+        level = all(row[name] == runner_up[name] for name in ("solved", "objective"))
+        subject += " ties for" if level else " ranks"
+        subject += f" first of {len(peers)} {'online ' if row['online'] else ''}methods and"
     sample = counted(row["instances"], "instance")
     if math.isnan(row[measure]):
         value = f"{number(row['objective'])} {contest.objective.unit}".strip()
@@ -68,12 +71,12 @@ def _headline(contest: Contest) -> str:
     return f"{subject} has a mean {measure} of {points(row[measure])}% {relation} the bound ({sample})."
 
 
-def _by_outcome(comparison: pd.DataFrame, phrases: dict[str, str], leader: str = "") -> list[str]:
-    return [
-        phrase.format(names=listed(names), leader=leader)
+def _by_outcome(comparison: pd.DataFrame, phrases: dict[str, str], subject: str) -> str:
+    return " ".join(
+        phrase.format(names=listed(names), subject=subject)
         for outcome, phrase in phrases.items()
         if (names := comparison["method"][comparison["outcome"] == outcome].tolist())
-    ]
+    )
 
 
 def _against_leader(contest: Contest) -> Iterator[str]:
@@ -81,14 +84,18 @@ def _against_leader(contest: Contest) -> Iterator[str]:
     if len(peers) > 1:
         comparison = compare(contest.rows[contest.rows["method"].isin(peers)], contest.leader)
         ranked = comparison.sort_values("method", key=lambda names: names.map(peers.index))
-        yield " ".join(_by_outcome(ranked, _AGAINST_LEADER, contest.leader))
+        yield _by_outcome(ranked, _AGAINST_LEADER, contest.leader)
 
 
 def _against_baseline(contest: Contest) -> Iterator[str]:
     said_already = contest.baseline == contest.leader and len(_peers(contest)) == len(contest.ranking)
     if len(contest.ranking) > 1 and not said_already:
-        parts = _by_outcome(contest.comparison, _AGAINST_BASELINE)
-        yield f"Against the baseline {contest.baseline}, {'; '.join(parts)}."
+        comparison = contest.comparison.copy()
+        if contest.ranking[contest.baseline]["online"]:
+            offline = [not contest.ranking[method]["online"] for method in comparison["method"]]
+            comparison.loc[offline, "method"] += " (not online)"
+        outcomes = _by_outcome(comparison, _AGAINST_BASELINE, contest.baseline)
+        yield f"The baseline is {contest.baseline}. {outcomes}"
 
 
 def _room(contest: Contest) -> Iterator[str]:
@@ -97,15 +104,15 @@ def _room(contest: Contest) -> Iterator[str]:
     if math.isnan(total):
         return
     if points(total) == points(0):
-        yield f"{contest.leader} meets the bound, so no method can do better where both have a value."
+        yield f"{contest.leader} meets the bound, so no method can do better on those instances."
     elif points(total - slack) == points(0):
         yield f"No known schedule beats {contest.leader}: all of its {measure} may be the bound's slack."
     else:
-        rest = f"At most {points(slack)} points of {contest.leader}'s {measure} are the bound's own slack."
-        if points(slack) == points(0):
-            rest = f"None of {contest.leader}'s {measure} is the bound's slack."
-        future = " The bound knows the future, so an online method may be unable to close it."
-        yield f"{rest} Known schedules do better by {points(total - slack)} points.{future * row['online']}"
+        future = " The bound knows the future, so an online method may be unable to reach it."
+        yield (
+            f"Known schedules close {points(total - slack)} points of {contest.leader}'s {measure}, and "
+            f"at most {points(slack)} are the bound's own slack.{future if row['online'] else ''}"
+        )
 
 
 def _failures(contest: Contest) -> Iterator[str]:

@@ -13,6 +13,7 @@ from ..statistics import contests
 from .contest import Contest
 from .run import Run, read_run
 from .sections import Section, sections
+from .stale import remove_stale
 from .table import latex, markdown
 from .wording import counted
 
@@ -37,22 +38,20 @@ def report(
     # Everything is drawn before anything is written, so that bad input leaves the old report whole.
     pictures = [topic.picture for section in content for topic in section.topics if topic.picture]
     svgs = {picture.name: render(picture.draw, "svg") for picture in pictures}
-    files = svgs if figures == "svg" else {each.name: render(each.draw, figures) for each in pictures}
+    drawn = svgs if figures == "svg" else {each.name: render(each.draw, figures) for each in pictures}
+    files = {run.folder / "figures" / f"{name}.{figures}": figure for name, figure in drawn.items()}
+    for table in (topic.table for section in content for topic in section.topics if topic.table):
+        files[run.folder / "tables" / f"{table.name}.md"] = markdown(table).encode()
+        files[run.folder / "tables" / f"{table.name}.tex"] = latex(table).encode()
     page = _page(run, content, svgs)
 
-    for name, drawn in files.items():
-        write_bytes(run.folder / "figures" / f"{name}.{figures}", drawn)
-    _write_tables(run.folder / "tables", all_contests, content)
+    for path, data in files.items():
+        write_bytes(path, data)
+    write_table(pd.concat(each.summary for each in all_contests), run.folder / "tables" / "summary.csv")
+    write_table(pd.concat(each.comparison for each in all_contests), run.folder / "tables" / "paired.csv")
     write_text(run.folder / "report.html", page)
+    remove_stale(run, list(files))
     return run.folder / "report.html"
-
-
-def _write_tables(folder: Path, all_contests: list[Contest], content: list[Section]) -> None:
-    write_table(pd.concat(each.summary for each in all_contests), folder / "summary.csv")
-    write_table(pd.concat(each.comparison for each in all_contests), folder / "paired.csv")
-    for table in (topic.table for section in content for topic in section.topics if topic.table):
-        write_text(folder / f"{table.name}.md", markdown(table))
-        write_text(folder / f"{table.name}.tex", latex(table))
 
 
 def _page(run: Run, content: list[Section], svgs: dict[str, bytes]) -> str:

@@ -60,7 +60,7 @@ def test_names_stay_text_in_every_figure(awkward):
     assert len(figures) == 4
     for figure in figures:
         texts = svg_texts(figure)
-        assert all(any(text.startswith(name) for text in texts) for name in NAMES), figure
+        assert all(any(name in text for text in texts) for name in NAMES), figure
 
 
 def test_names_stay_text_in_csv(awkward):
@@ -108,7 +108,8 @@ def test_the_verdict_claims_only_what_the_test_supports():
     assert "a is significantly better than b" in words({"a": better, "b": [4] * 8})
     few = words({"a": better[:3], "b": [[4] * 30] * 3})
     assert "significantly" not in few and "cannot tell a apart from b" in few and "needs 6" in few
-    assert "ties with b on every instance" in words({"a": better, "b": better})
+    level = words({"a": better, "b": better})
+    assert level.startswith("a ties for first") and "ties with b on every instance" in level
 
 
 def test_the_verdict_is_about_the_best_online_method():
@@ -116,7 +117,7 @@ def test_the_verdict_is_about_the_best_online_method():
     assert text.startswith(
         "a ranks first of 2 online methods and has a mean gap of 50.00% to the bound (1 inst"
     )
-    assert "At most 10.00 points" in text and "by 40.00 points" in text
+    assert "at most 10.00 are" in text and "close 40.00 points" in text
     assert "excess of 100.00%" in words({"a": [20]}, "excess", bound=10)
 
 
@@ -198,6 +199,22 @@ def test_bad_input_writes_nothing(cli, tmp_path, damage, flags, message):
     code, _, error = cli("report", ".", *flags)
     assert code == 2 and message in error
     assert sorted(path.name for path in tmp_path.iterdir()) == ["manifest.json", "results.csv"]
+
+
+def test_files_of_earlier_results_do_not_linger(tmp_path):
+    tables = tmp_path / "tables"
+    sg.report(write_run(tmp_path, results({"a": [2, None]})))
+    (tables / "mine.tex").write_text("mine")
+    sg.report(tmp_path, excess=True)
+    assert {"bot-art-gap.tex", "bot-art-excess.tex", "bot-art-failures.tex"} < {
+        p.name for p in tables.iterdir()
+    }
+    sg.report(write_run(tmp_path, results({"a": [2, 3]})))
+    assert {path.name for path in tables.glob("*.tex")} == {
+        "bot-art-gap.tex",
+        "bot-art-metrics.tex",
+        "mine.tex",
+    }
 
 
 def test_a_folder_that_is_no_run(cli):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from scipy import stats
 
 from schedgap import InputError
 from schedgap.experiments.statistics import compare, holm, instances_needed, shortfalls, summarise
@@ -57,6 +58,12 @@ def test_wilcoxon_against_a_worked_value():
     assert row["p"] == approx(2 * 7 / 256)
     assert row["difference"] == approx(-28 / 9)
     assert row["outcome"] == "unclear"
+
+
+@pytest.mark.parametrize("count", [9, 14, 60])
+def test_equal_ranks_give_scipys_p_value(count):
+    changes = np.random.default_rng(count).choice([-3, -2, -1, 1, 2], count)
+    assert versus(list(20 + changes), [20] * count)["p"] == approx(stats.wilcoxon(changes).pvalue)
 
 
 def test_holm_against_a_worked_value():
