@@ -1,6 +1,7 @@
 """Train a learner."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,19 @@ def train(
         progress=progress or TrainRequest.progress,
     )
     return trainer(request)
+
+
+@contextmanager
+def training_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A `progress` for `train`, which draws a bar on standard error if that is a terminal."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(f"Training {escape(label)}", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _shared_problem(instances: list[Instance]) -> str:

@@ -4,7 +4,7 @@ Reading one needs NumPy alone, and runs no code from the file.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ from ..instances.base import Instance
 from ..instances.errors import InputError
 from ..instances.files import PathLike, write_bytes
 from ..instances.options import Options, explain
-from ..solvers.method import Request, TrainRequest
+from ..solvers.method import CurvePoint, Request, TrainRequest
 
 FORMAT_VERSION = 1
 _HEADER_KEY = "schedgap"
@@ -34,7 +34,7 @@ class Header(Options):
     method: str
     options: dict[str, Any]
     provenance: dict[str, Any]
-    """The objective, seed, budget and instances of the training."""
+    """The objective, seed, budget, instances and learning curve of the training."""
 
 
 @dataclass(frozen=True)
@@ -125,9 +125,17 @@ def read_tensors(path: PathLike) -> tuple[Header, Weights]:
         raise InputError(f"{path}: {explain(error)}") from None
 
 
-def save_policy(request: TrainRequest[Any, Any], method: str, weights: Weights, **budget: Any) -> None:
+def save_policy(
+    request: TrainRequest[Any, Any],
+    method: str,
+    weights: Weights,
+    curve: Sequence[CurvePoint] = (),
+    **budget: Any,
+) -> None:
     """Write a trainer's weights to `request.output`, atomically."""
-    write_tensors(request.output, training_header(request, method, **budget), weights)
+    header = training_header(request, method, **budget)
+    header.provenance["curve"] = [(point.step, point.value) for point in curve]
+    write_tensors(request.output, header, weights)
 
 
 def shipped_policy(problem: str, name: str) -> Path:
