@@ -8,12 +8,14 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 import pyomo.environ as pyo
 
-from ..instances.arrays import Bools, Ints
+from ..instances.arrays import Bools, Floats, Ints
 from ..instances.errors import InputError
 
 MOST_VARIABLES = 300_000
 MOST_PAIRS = 5_000_000
 """Tasks times machines, or items times knapsacks. Past this, even counting the variables is slow."""
+NEGLIGIBLE = 1e-5
+"""In a model's units. Solvers give false bounds on constraints with coefficients near their tolerances."""
 
 Model = Any
 """A Pyomo `ConcreteModel`."""
@@ -99,6 +101,11 @@ def is_fractional(variable: Any) -> bool:
     """Whether an integer variable holds a value that no solver's tolerance explains."""
     value = variable.value or 0
     return bool(variable.is_integer() and abs(value - round(value)) > 1e-4)
+
+
+def without_negligible(amounts: Floats) -> Floats:
+    """Round tiny weights or times down to 0. That only relaxes a model, so its bound stays valid."""
+    return np.where(amounts < NEGLIGIBLE, 0, amounts)
 
 
 def unit_for(size: float, low: float, high: float) -> float:

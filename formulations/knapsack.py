@@ -33,6 +33,7 @@ from .base import (
     require_at_most,
     set_binaries,
     unit_for,
+    without_negligible,
 )
 
 
@@ -66,10 +67,11 @@ class KnapsackFormulation(Formulation[Packing]):
 
     def _capacity(self, model: Model) -> Constraints:
         for i, capacity in enumerate(self.instance.capacity.tolist()):
-            items = np.flatnonzero(self.allowed[:, i]).tolist()
-            if self.instance.weight[items].sum() > capacity:
-                unit = unit_for(capacity, 10, 100_000)
-                load = sum(self.instance.weight.item(j) / unit * model.pack[j, i] for j in items)
+            unit = unit_for(capacity, 10, 100_000)
+            items = np.flatnonzero(self.allowed[:, i])
+            w = without_negligible(self.instance.weight[items] / unit)
+            if w.sum() > capacity / unit:
+                load = sum(w.item(k) * model.pack[j, i] for k, j in enumerate(items.tolist()))
                 yield load <= capacity / unit
 
     def set_start(self, model: Model, schedule: Packing) -> None:

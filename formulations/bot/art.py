@@ -60,9 +60,10 @@ class ArtFormulation(QueueFormulation):
         constrain(model, "one_place", self._one_place(model))
         constrain(model, "one_task", self._one_task(model))
         constrain(model, "find_backlog", self._find_backlog(model))
-        own_batch = sum(k * self.p.item(j, i) * z for (j, i, k), z in model.place.items())
-        total = own_batch + sum(model.delay.values())
-        model.objective = pyo.Objective(expr=self.unit_s / self.count * total)
+        own_batch = sum(k * self.work.run_s.item(j, i) * z for (j, i, k), z in model.place.items())
+        model.objective = pyo.Objective(
+            expr=(own_batch + self.unit_s * sum(model.delay.values())) / self.count
+        )
         return model
 
     def _places(self) -> list[tuple[int, int, int]]:

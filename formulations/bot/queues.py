@@ -30,6 +30,7 @@ from ..base import (
     pairs,
     require_at_most,
     set_binaries,
+    without_negligible,
 )
 
 
@@ -40,18 +41,17 @@ class QueueFormulation(Formulation[BotSchedule]):
         self.unit_s = unit_s
         self.allowed = np.isfinite(run_s)
         require_at_most(MOST_VARIABLES, int(self.allowed.sum()), "variables")
-        self.p = np.where(self.allowed, run_s, 0) / unit_s
+        self.p = without_negligible(np.where(self.allowed, run_s, 0) / unit_s)
         self.g = work.gap_s / unit_s
-        self.first_backlog = work.wait_s / unit_s
         self.Q = np.minimum(self._largest_backlogs(), most_backlog_s / unit_s)
         self.variable_count = int(self.allowed.sum() + np.count_nonzero(self.Q[1:]))
 
     def _largest_backlogs(self) -> Floats:
         brought = np.add.reduceat(self.p, self.work.batch_start[:-1])
         largest = np.empty_like(brought)
-        largest[0] = self.first_backlog
+        largest[0] = self.work.wait_s / self.unit_s
         for b in range(1, len(largest)):
-            largest[b] = np.maximum(0, largest[b - 1] + brought[b - 1] - self.g[b])
+            largest[b] = without_negligible(largest[b - 1] + brought[b - 1] - self.g[b])
         return largest
 
     def queue_model(self, name: str) -> Model:

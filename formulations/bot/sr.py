@@ -29,6 +29,7 @@ from ...simulation.bot.schedule import BotSchedule
 from ...simulation.bot.workload import Workload, can_be_on_time, on_time_count, response_times
 from ..base import (
     MOST_VARIABLES,
+    NEGLIGIBLE,
     Constraints,
     Model,
     chosen_pairs,
@@ -109,7 +110,9 @@ class SrFormulation(QueueFormulation):
                 if big_m <= 0:
                     yield finish <= due
                 else:
-                    yield from (finish <= due + big_m * (1 - model.on_time[j, i]) for j in group)
+                    yield from (
+                        finish <= due + max(big_m, NEGLIGIBLE) * (1 - model.on_time[j, i]) for j in group
+                    )
 
     def set_start(self, model: Model, schedule: BotSchedule) -> None:
         super().set_start(model, schedule)

@@ -118,7 +118,9 @@ def _put_best(work: Workload, queues: _Queues, task: int, machine: int) -> None:
 @kernel
 def _move(work: Workload, queues: _Queues, task: int) -> bool:
     home = queues.machine_of[task]
-    for machine in np.flatnonzero(np.isfinite(work.run_s[task])):
+    for machine in range(len(work.speed)):
+        if np.isinf(work.run_s[task, machine]):
+            continue
         before = _joint_cost(work, queues, home, machine)
         place = _take(queues, task)
         _put_best(work, queues, task, machine)

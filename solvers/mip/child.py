@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NoReturn
@@ -28,7 +28,7 @@ Job = Callable[[Callable[[Any], None]], None]
 """Takes the function with which it sends messages. A message is not None, nor an exception."""
 
 
-def messages(job: Job, clock: Clock) -> Iterator[Any]:
+def messages(job: Job, clock: Clock) -> Generator[Any, None, None]:
     """What the job sends before it ends or its time is up. Close the iterator to stop the job."""
     ours, theirs = Pipe()
     pid = os.fork()

@@ -19,6 +19,9 @@ _GAP_AND_TIME_OPTIONS = {
     "cplex": ("mip_tolerances_mipgap", "timelimit"),
 }
 
+# GLPK counts a variable as whole within 1e-5, which cannot be changed, and its optimum errs by as much.
+_MORE_ALLOWANCE = {"glpk": 2e-5}
+
 _Ended = pyo.TerminationCondition
 _WITH_BOUND = (
     _Ended.optimal,
@@ -65,8 +68,8 @@ def solve(run: Run) -> bool:
             run.on_solution()
         elif ended == _Ended.optimal:
             raise InputError(f"{name} does not solve integer programs; try HiGHS, which is the default")
-    if results.problem.lower_bound is not None:
-        run.on_bound(float(results.problem.lower_bound))
+    if (bound := results.problem.lower_bound) is not None and math.isfinite(bound):
+        run.on_bound(bound - _MORE_ALLOWANCE.get(name, 0) * abs(bound))
     return False
 
 

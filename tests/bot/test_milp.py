@@ -71,6 +71,19 @@ def test_a_deadline_missed_by_less_than_the_solvers_tolerance(excess, sr, arriva
     assert (result.objective, result.bound) == (sr, sr)
 
 
+def test_lengths_twelve_orders_of_magnitude_apart():
+    """With these as coefficients, presolve took a worse schedule for the optimum."""
+    tasks = [
+        (0, 5.2636e8, 4, 1),
+        (0, 2276.6, 1, 1),
+        (0, 1.222e-3, 1, 1),
+        (0, 2.0489e6, 4, 1),
+        (1.0348, 0.10913, 1, 1),
+    ]
+    instance = make(tasks, [(1, 4), (1e-6, 1)])
+    assert_solved(instance, brute_force(instance))
+
+
 def test_a_long_task_goes_first_when_it_is_due_first():
     assert sg.solve(make([(0, 1, 1, 3), (0, 2, 1, 2)], [(1, 1)]), "milp", objective="sr").objective == 1
 
