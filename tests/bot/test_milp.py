@@ -74,13 +74,13 @@ def test_a_deadline_missed_by_less_than_the_solvers_tolerance(excess, sr, arriva
 def test_lengths_twelve_orders_of_magnitude_apart():
     """With these as coefficients, presolve took a worse schedule for the optimum."""
     tasks = [
-        (0, 5.2636e8, 4, 1),
-        (0, 2276.6, 1, 1),
-        (0, 1.222e-3, 1, 1),
-        (0, 2.0489e6, 4, 1),
-        (1.0348, 0.10913, 1, 1),
+        (1.86499050884075, 1052721555.6405034, 3, 1),
+        (1.86499050884075, 4553.24802594479, 2, 1),
+        (1.86499050884075, 0.002444010305022945, 0, 1),
+        (1.86499050884075, 4097845.2949272366, 3, 1),
+        (2.8998280764759925, 0.21825239247955763, 0, 1),
     ]
-    instance = make(tasks, [(1, 4), (1e-6, 1)])
+    instance = make(tasks, [(2.0, 4.0), (2e-06, 4.0)])
     assert_solved(instance, brute_force(instance))
 
 
