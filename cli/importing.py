@@ -77,6 +77,22 @@ def alibaba(
 
 
 @app.command()
+def geo(
+    sites: Annotated[Path, typer.Argument(help="A TOML file of sites, their series and dates.")],
+    output: InstanceOutput,
+    date: Annotated[str | None, typer.Option(help="Such as 2024-07-15 (the file's first date).")] = None,
+    folder: Annotated[Path | None, typer.Option(help="Where its paths count from (its own folder).")] = None,
+    seed: Annotated[int | None, typer.Option(help="Draws other tasks for the same date (0).")] = None,
+) -> None:
+    """One day at data centres with real prices, weather and carbon intensities."""
+    from ..instances.geo.days import Days
+
+    days = Days(sites, folder, {} if seed is None else {"seed": seed})
+    protect_inputs([output], days.inputs)
+    _write(days.instance(date), output)
+
+
+@app.command()
 def mkp(
     file: Annotated[Path, typer.Argument(help="m, n, m capacities, then n lines of weight and profit.")],
     output: InstanceOutput,

@@ -1,5 +1,6 @@
 """Instances from a user's own tables and from published formats."""
 
+import datetime
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,8 @@ from ..instances.base import Instance
 from ..instances.bot import alibaba
 from ..instances.errors import InputError
 from ..instances.files import PathLike
+from ..instances.geo.days import Days
+from ..instances.geo.instance import GeoInstance
 from ..instances.knapsack.mkp import read_mkp
 from ..instances.storage import instance_type
 from ..instances.tables.assembly import assemble
@@ -37,6 +40,21 @@ def import_alibaba(path: PathLike, *, machines: Source | None = None, **paramete
     The parameters are `limit`, `tasks`, `window`, `load`, `keep_idle`, `task_size` and `deadline`.
     """
     return alibaba.read_alibaba(path, machines, alibaba.Parameters.parse(parameters, "parameter"))
+
+
+def import_geo(
+    sites: PathLike,
+    date: datetime.date | str | None = None,
+    *,
+    folder: PathLike | None = None,
+    **workload: Any,
+) -> GeoInstance:
+    """One day of the sites and series in a TOML file: `date`, or else the first of the file's dates.
+
+    The file's paths count from `folder`, or from its own. Other keywords replace those of its workload
+    table: `tasks`, `slots`, `load`, `deadline_scale` and `seed`.
+    """
+    return Days(sites, folder, workload).instance(date)
 
 
 def import_mkp(path: PathLike) -> Instance:

@@ -11,6 +11,10 @@ class InputError(ValueError):
     """The user's input is wrong. The message says where, and what to do."""
 
 
+class MissingDataError(InputError):
+    """A series has no value for a part of one day's horizon. Other days may be whole."""
+
+
 class InternalError(RuntimeError):
     """schedgap contradicted itself, for example with a bound that a checked schedule beats."""
 

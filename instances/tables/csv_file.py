@@ -110,7 +110,7 @@ def _no_header(content: bytes, layouts: Sequence[Layout], source: str) -> InputE
         remedy = ""
     else:
         wanted = f"a header with the columns {', '.join(layouts[0].required)}"
-        remedy = "; for other headings, give --column OURS=YOURS"
+        remedy = f"; for other headings, give {layouts[0].renaming.format(ours='OURS', theirs='YOURS')}"
     if not content.strip():
         return InputError(f"{source}: the file is empty; it needs {wanted}")
     first = content.lstrip()[:80].splitlines()[0].decode(errors="ignore")

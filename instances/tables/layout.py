@@ -29,6 +29,10 @@ class Layout:
     """The user's heading for a column of ours. An empty one says that the table has no such column."""
     preferred: Mapping[str, str] = field(default_factory=dict)
     """Headings that the user gave for a column that several tables have. Ours serves if one is absent."""
+    renaming: str = "--column {ours}={theirs}"
+    """How the user names a heading, for messages."""
+    lists_ignored: bool = True
+    """Whether to tell the user of the columns that were not read."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -75,13 +79,13 @@ class Layout:
         for column in self.columns:
             if column not in located:
                 self._allow_absent(column, headings, spare, source)
-        if spare and not self.headerless:
+        if spare and self.lists_ignored and not self.headerless:
             log.info("%s: ignored columns: %s", source, ", ".join(spare))
         return located
 
     def _allow_absent(self, column: str, headings: Sequence[str], spare: list[str], source: str) -> None:
         like = next((heading for heading in spare if _resembles(heading, column)), None)
-        remedy = f"--column {column}={like or 'YOURS'}"
+        remedy = self.renaming.format(ours=column, theirs=like or "YOURS")
         if column in self.required or self.renamed.get(column):
             raise InputError(
                 f"{source}: no column {self.renamed.get(column) or column!r} among "
@@ -90,7 +94,7 @@ class Layout:
         if like and column not in self.renamed:
             raise InputError(
                 f"{source}: is column {like!r} meant as {column}? If so, rename it or give {remedy}; "
-                f"if not, give --column {column}="
+                f"if not, give {self.renaming.format(ours=column, theirs='')}"
             )
 
 

@@ -113,7 +113,7 @@ class Table:
             cells = cells.dt.total_seconds()
         if cells.dtype.kind in "iuf":
             return cells.to_numpy(np.float64, na_value=np.nan)
-        words = self._words(column)
+        words = self.words(column)
         if self._has_decimal_commas:
             mixed = "has a point, though the table has decimal commas; write all numbers as 1234.5"
             self.refuse(words.str.contains(".", regex=False), column, mixed)
@@ -133,14 +133,14 @@ class Table:
         cells = self.cells[column]
         if cells.dtype.kind != "O":
             return cells.dtype.kind == "M"
-        return any(_DATE.match(word) for word in self._words(column).dropna().iloc[:1])
+        return any(_DATE.match(word) for word in self.words(column).dropna().iloc[:1])
 
     def instants(self, column: str) -> "pd.Series[pd.Timestamp]":
         """Date-times: in UTC if they have offsets, and otherwise with no zone."""
         cells = self.cells[column]
         if cells.dtype.kind == "M":
             return cells
-        words = self._words(column)
+        words = self.words(column)
         instants = pd.to_datetime(words, format="ISO8601", utc=True, errors="coerce")
         unclear = words.notna() & (instants.isna() | ~words.str.match(_ISO_DATE))
         self.refuse(unclear, column, "is not a date-time with the year first; write 2024-01-31 13:05:00")
@@ -160,7 +160,8 @@ class Table:
             ) from None
         return np.asarray(elapsed / pd.Timedelta(seconds=1), np.float64)
 
-    def _words(self, column: str) -> "pd.Series[str]":
+    def words(self, column: str) -> "pd.Series[str]":
+        """The cells as stripped text, missing where they are blank or say so."""
         words = self.cells[column].astype("str").str.strip()
         return words.mask(words.str.lower().isin(_NO_VALUE))
 
@@ -169,7 +170,7 @@ class Table:
         """Some number, such as 1,5, can be read in no other way."""
         for column in self.cells:
             if column not in self.layout.text and self.cells[column].dtype.kind == "O":
-                words = self._words(str(column))
+                words = self.words(str(column))
                 if (words.str.fullmatch(_DECIMAL_COMMA) & ~words.str.fullmatch(_COMMA_OR_THOUSANDS)).any():
                     return True
         return False

@@ -1,0 +1,125 @@
+"""Instances for real days: the sites and series of a sites file, and a workload for each date."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Columns, Floats, Ints
+from ..errors import InputError, MissingDataError
+from ..files import PathLike
+from ..tables.assembly import columns_of, layouts, located_faults, read_tables
+from ..tables.table import Table
+from .horizon import DAY_SLOTS, SLOT_HOURS, series_table
+from .instance import GeoInstance
+from .measured.csv_series import SeriesFile, read_csv_series
+from .measured.dates import parse_date, parse_dates
+from .measured.epw import read_epw
+from .measured.quantities import CARBON, PRICE, TEMPERATURE, Quantity
+from .measured.sites_file import read_sites_file
+from .measured.timeline import HOUR_S, Series
+from .sites import read_sites
+from .workload import draw_workload
+
+PAPER_SITES = Path(__file__).with_name("paper_sites.toml")
+"""The H-MADDPG paper's three sites. Its data files are not included, so it needs a `folder`."""
+_SLOT_S = round(SLOT_HOURS * HOUR_S)
+
+
+class Days:
+    """Reads a sites file and its data once, for any number of days.
+
+    Paths count from `folder`, which is the file's own by default. `workload` replaces keys of that table.
+    """
+
+    def __init__(
+        self, sites: PathLike, folder: PathLike | None = None, workload: Mapping[str, Any] | None = None
+    ) -> None:
+        self.path = Path(sites)
+        self.folder = self.path.parent if folder is None else Path(folder)
+        self.file = read_sites_file(sites, workload or {})
+        self.inputs = [self.path]
+        """Every file that was read."""
+        self._hardware = self.file.hardware_tables()
+        with _told_as(str(self.path)):
+            self._site_ids, _, _, self._zones = read_sites(**self._hardware)
+        self._series = {
+            quantity.name: [self._read(getattr(site, quantity.name), quantity) for site in self.file.sites]
+            for quantity in (PRICE, TEMPERATURE, CARBON)
+            if getattr(self.file.sites[0], quantity.name)
+        }
+        self._own_tables = self._read_own_tables()
+
+    def dates(self, given: Any = None) -> list[date]:
+        """Those given, or else the file's."""
+        days = self.file.dates if given is None else parse_dates(given)
+        if not days:
+            raise InputError(f"{self.path}: no date was given; add a line such as dates = 2024-07-15")
+        return days
+
+    def instance(self, day: date | str | None = None) -> GeoInstance:
+        """By default, the file's first day. `MissingDataError` says that a series lacks a part of it."""
+        day = self.dates()[0] if day is None else parse_date(day)
+        start = datetime.combine(day, self.file.start, self.file.start.tzinfo or UTC)
+        slots = self.file.workload.slots
+        edges = int(start.timestamp()) + _SLOT_S * np.arange(-DAY_SLOTS, slots + 1)
+        series = {name: _means(sources, edges[DAY_SLOTS:]) for name, sources in self._series.items()}
+        workload, origin = self._workload(day)
+        settings = {"start": start.isoformat(), "slots": slots, **self.file.tariff}
+        tables = self._hardware | workload
+        tables["settings"] = {name: [value] for name, value in settings.items()}
+        tables["series"] = series_table(self._site_ids, 0, **series)
+        # Only a forecast from yesterday's prices needs these, and it says so if they are absent.
+        with suppress(MissingDataError):
+            history = _means(self._series["price"], edges[: DAY_SLOTS + 1])
+            tables["history"] = series_table(self._site_ids, -DAY_SLOTS, price=history)
+        provenance = {"date": day.isoformat(), "series": [path.name for path in self.inputs], **origin}
+        with _told_as(str(self.path)), located_faults(self._own_tables.values()):
+            return GeoInstance.from_tables(tables, f"{self.path.stem}-{day}", provenance)
+
+    def _workload(self, day: date) -> tuple[dict[str, Columns], dict[str, Any]]:
+        """Its tables and its provenance. Each date draws other tasks."""
+        if self._own_tables:
+            return {name: columns_of(table) for name, table in self._own_tables.items()}, {}
+        seed = int(f"{self.file.workload.seed}{day:%Y%m%d}")
+        drawn = self.file.workload.model_copy(update={"seed": seed})
+        origin = {"generator": "H-MADDPG workload", **drawn.model_dump()}
+        return draw_workload(drawn, self._site_ids, self._zones), origin
+
+    def _input(self, file: Path) -> Path:
+        self.inputs.append(self.folder / file)
+        return self.inputs[-1]
+
+    def _read(self, settings: SeriesFile, quantity: Quantity) -> Series:
+        path = self._input(settings.file)
+        if path.suffix.lower() != ".epw":
+            return read_csv_series(path, settings, quantity)
+        if quantity is not TEMPERATURE:
+            raise InputError(f"{self.path}: {path.name} is a weather file, and holds no {quantity.name}")
+        if others := settings.model_fields_set - {"file"}:
+            raise InputError(f"{self.path}: {path.name} states its own zone and units; remove {min(others)}")
+        return read_epw(path)
+
+    def _read_own_tables(self) -> dict[str, Table]:
+        if (files := self.file.tables) is None:
+            return {}
+        paths = {name: self._input(file) for name, file in files if isinstance(file, Path)}
+        renaming = 'columns = {{ {ours} = "{theirs}" }}'
+        wanted = {name: replace(layouts(GeoInstance)[name], renaming=renaming) for name in paths}
+        return read_tables(paths, wanted, files.columns)
+
+
+def _means(sources: Iterable[Series], edges: Ints) -> Floats:
+    return np.stack([source.means(edges) for source in sources])
+
+
+@contextmanager
+def _told_as(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None

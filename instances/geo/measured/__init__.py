@@ -1,0 +1,1 @@
+"""Real prices, temperatures and carbon intensities, from CSV and EPW files, aligned in UTC."""
