@@ -15,7 +15,9 @@ MEAN_TASK_S = {"small": 0.4, "medium": 0.53, "large": 0.69}
 
 def paper_workload(number):
     task_size, batch_size = GRID[number % len(GRID)]
-    return sg.generate("bot", tasks=12_000, task_size=task_size, batch_size=batch_size, seed=FIRST_SEED + number)
+    return sg.generate(
+        "bot", tasks=12_000, task_size=task_size, batch_size=batch_size, seed=FIRST_SEED + number
+    )
 
 
 def other_workload(number):
@@ -24,27 +26,37 @@ def other_workload(number):
     def between(low, high):
         return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
-    machines, batch_size = round(between(2, 48)), between(0.5, 300)
+    machines = round(between(2, 48))
+    batch_size = between(0.2, 4) if rng.random() < 0.3 else between(3, 300)
     task_size = str(rng.choice(list(MEAN_TASK_S)))
     batch_s = (batch_size + np.exp(-batch_size)) * MEAN_TASK_S[task_size] / machines
-    load = between(0.03, 4) if rng.random() < 0.3 else rng.uniform(0.3, 1.1)
-    return sg.generate(
+    load = between(0.05, 6) if rng.random() < 0.3 else rng.uniform(0.3, 1.1)
+    instance = sg.generate(
         "bot",
-        tasks=6000,
+        tasks=8000,
         task_size=task_size,
         batch_size=batch_size,
         mean_gap=batch_s / load,
         deadline=(batch_s + MEAN_TASK_S[task_size]) * between(0.7, 8),
         deadline_spread=float(rng.choice([0, 0, 0.5, 0.9])),
         machines=machines,
-        fleet=str(rng.choice(["paper", "paper", "random", "random", "identical"])),
+        fleet=str(rng.choice(["paper", "paper", "random", "identical"])),
         breakdowns=int(rng.integers(machines // 3 + 1) * (rng.random() < 0.3)),
         seed=FIRST_SEED + number,
     )
+    return with_heavy_tail(instance, rng.uniform(0.5, 1.4), rng) if rng.random() < 0.25 else instance
+
+
+def with_heavy_tail(instance, sigma, rng):
+    tables = instance.tables()
+    tables["tasks"]["length"] = instance.tasks.length * rng.lognormal(-(sigma**2) / 2, sigma, instance.size)
+    return sg.BotInstance.from_tables(tables, instance.name, {**instance.provenance, "length_sigma": sigma})
 
 
 if __name__ == "__main__":
-    workloads = [paper_workload(number) for number in range(120)]
-    workloads += [other_workload(number) for number in range(120, 300)]
-    for point in sg.train(workloads, "lookahead", sys.argv[1], options={"steps": 8_000_000}):
-        print(f"{point.step:>12,} tasks  mean ART {point.value:.4f} s")
+    workloads = [paper_workload(number) for number in range(96)]
+    workloads += [other_workload(number) for number in range(96, 400)]
+    for point in sg.train(
+        workloads, "lookahead", sys.argv[1], options={"steps": 6_000_000, "environments": 160}
+    ):
+        print(f"{point.step:>12,} tasks  ART {point.value:.4f} s")

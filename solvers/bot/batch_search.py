@@ -22,7 +22,7 @@ from ..population import Found
 
 
 class FitnessOptions(Options):
-    weight: float = Field(0.5, ge=0, le=1)
+    weight: float = Field(0.1, ge=0, le=1)
     """The weight of execution time over response time in the fitness. The rest is on meeting deadlines."""
 
 

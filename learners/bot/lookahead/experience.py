@@ -18,7 +18,9 @@ from .policy import Lookahead
 from .value import step_of
 
 EPISODE_TASKS = 1500
-FEWEST_BATCHES = 12
+FEWEST_BATCHES, MOST_BATCHES = 12, 250
+MOST_SAMPLES = 1200
+"""From one episode, so that workloads of many small batches do not drown the others."""
 WATCHED_MACHINES = 16
 """Only so many machines of a fleet give samples, which bounds the memory."""
 NEAR_DEADLINE = 0.25
@@ -27,8 +29,8 @@ NEAR_DEADLINE = 0.25
 
 class Samples(NamedTuple):
     features: Floats
-    step: Ints
-    """The step of the price curve that the backlog reached."""
+    basis: Floats
+    """At the step of the price curve that the backlog reached."""
     effect: Floats
     """Tasks delayed, and tasks made late by a span's delay, both over the machine's arrivals in a span."""
 
@@ -36,7 +38,7 @@ class Samples(NamedTuple):
 def episode(instance: BotInstance, position: float) -> BotInstance:
     """A stretch of whole batches. `position` runs from 0, for the first stretch, up to 1."""
     batches = len(instance.batch_start) - 1
-    count = max(FEWEST_BATCHES, EPISODE_TASKS * batches // instance.size)
+    count = min(max(EPISODE_TASKS * batches // instance.size, FEWEST_BATCHES), MOST_BATCHES)
     if count >= batches:
         return instance
     first = int(position * (batches - count + 1))
@@ -50,6 +52,7 @@ class _Moments(NamedTuple):
 
     time: Floats
     span_s: Floats
+    basis: Floats
     features: Floats
     arrivals: Floats
     backlog_s: Floats
@@ -63,7 +66,8 @@ def play(instance: BotInstance, policy: Lookahead, gamma: float, rng: np.random.
     # Nothing follows the last batch, and the price at no backlog never enters a decision.
     useful = (moments.backlog_s > 0) & (moments.arrivals > 0)
     useful[-1] = False
-    return Samples(moments.features[useful], step[useful], effect[useful])
+    kept = tuple(np.argwhere(useful)[rng.permutation(useful.sum())[:MOST_SAMPLES]].T)
+    return Samples(moments.features[kept], moments.basis[kept[0], step[kept]], effect[kept])
 
 
 def _record(instance: BotInstance, policy: Lookahead, rng: np.random.Generator) -> _Moments:
@@ -79,7 +83,14 @@ def _record(instance: BotInstance, policy: Lookahead, rng: np.random.Generator) 
         response = enqueue(backlog_s, machines.speed, batch.length, machine_of, order)
         near = np.abs(response - batch.deadline) < NEAR_DEADLINE * span_s
         counts = np.bincount(machine_of, minlength=width), np.bincount(machine_of, near, width)
-        moments.append((batch.time, span_s, *(each[watched] for each in (features, arrivals, backlog_s, *counts))))
+        moments.append(
+            (
+                batch.time,
+                span_s,
+                policy.basis,
+                *(each[watched] for each in (features, arrivals, backlog_s, *counts)),
+            )
+        )
         return placements
 
     policy.reset(0)

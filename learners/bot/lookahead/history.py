@@ -15,6 +15,8 @@ PRIOR_GAP = 1.5
 """The gap that is expected before any is seen, in the time that the fleet needs for a batch."""
 RANGE = 5.0
 """Logarithms are clipped here, so that a strange workload cannot drive the network far off."""
+MANY = 32
+"""More machines than this, or more tasks for each in a batch, look the same to the network."""
 SHORTEST_SPAN_S = 1e-100
 """The span of a history with no work in it."""
 
@@ -58,7 +60,8 @@ def observe(history: History, batch: Batch, machines: Machines) -> Outlook:
     for deadline in batch.deadline:
         sums[URGENCY] += span_s / (span_s + deadline)
     features, arrivals = np.zeros((len(speed), FEATURES)), np.zeros(len(speed))
-    if span_s == SHORTEST_SPAN_S:
+    # Nothing says that a first batch will have a successor, so its backlog is free.
+    if sums[GAPS] == 0 or span_s == SHORTEST_SPAN_S:
         return Outlook(features, span_s, arrivals)
 
     gap_s = (sums[GAP_S] + PRIOR_GAP * batch_s) / (sums[GAPS] + 1)
@@ -73,8 +76,8 @@ def observe(history: History, batch: Batch, machines: Machines) -> Outlook:
         row[3] = peer_capacity[rank] / capacity
         # The workload: load, batch size, fleet size, doubt about these, and tightness of deadlines.
         row[4] = _log(batch_s / gap_s)
-        row[5] = _log(size / alive) / 2
-        row[6] = _log(alive / 8) / 2
+        row[5] = _log(min(size / alive, MANY)) / 2
+        row[6] = _log(min(alive, MANY) / 8) / 2
         row[7] = 1 / np.sqrt(1 + sums[GAPS])
         row[8] = 4 * sums[URGENCY] / sums[TASKS] - 1
         # The backlog: the fleet's after this batch, and the peers' and the fleet's before it.

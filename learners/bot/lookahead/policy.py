@@ -10,16 +10,19 @@ from ....solvers.method import Outcome, Request
 from ...inference import Perceptron
 from ...policy_file import load_policy
 from .history import FEATURES, History, Outlook, observe
-from .search import place
+from .search import draft_backlog, place
 from .settings import LATE_WEIGHTS, Decision, Settings
-from .value import TERMS, fixed_price, integrate, learned_price
+from .value import TERMS, curve_basis, fixed_price, integrate, learned_price
 
 METHOD = "lookahead"
 
-Pricing = Callable[[Outlook], Floats]
+Pricing = Callable[[Outlook, Floats], Floats]
+"""(outlook, basis of the curves): the price at each step for each machine."""
 
 
 class Lookahead:
+    """Training reads `outlook` and `basis`, which describe the last decision."""
+
     def __init__(self, pricing: Pricing, late_weight: float) -> None:
         self.pricing, self.late_weight = pricing, late_weight
         self._history: History | None = None
@@ -31,12 +34,15 @@ class Lookahead:
         if self._history is None:
             self._history = History.empty(machines)
         self.outlook = outlook = observe(self._history, batch, machines)
-        prices = integrate(self.pricing(outlook), outlook.span_s)
+        self.basis = curve_basis(machines, draft_backlog(batch, machines), outlook.span_s)
+        prices = integrate(self.pricing(outlook, self.basis), outlook.span_s)
         return Placements(*place(batch, machines, prices, self.late_weight * outlook.span_s))
 
 
 def learned_pricing(network: Perceptron, late_weight: float) -> Pricing:
-    return lambda outlook: learned_price(network(outlook.features), outlook.arrivals, late_weight)
+    return lambda outlook, basis: learned_price(
+        network(outlook.features), basis, outlook.arrivals, late_weight
+    )
 
 
 def late_weight_of(settings: Settings, objective: str) -> float:
@@ -53,7 +59,7 @@ def _fixed(request: Request[BotInstance, Settings]) -> Lookahead:
     if request.policy is not None:
         raise InputError("lookahead with backlog=fixed takes no policy file; leave out one of the two")
     return Lookahead(
-        lambda outlook: fixed_price(outlook.arrivals, given.fixed_weight, given.fixed_power),
+        lambda outlook, _: fixed_price(outlook.arrivals, given.fixed_weight, given.fixed_power),
         late_weight_of(given, request.objective),
     )
 
@@ -63,6 +69,10 @@ def _learned(request: Request[BotInstance, Settings]) -> Lookahead:
     if (given.fixed_weight, given.fixed_power) != (Decision().fixed_weight, Decision().fixed_power):
         raise InputError("the lookahead options fixed_weight and fixed_power need backlog=fixed")
     policy = load_policy(request, METHOD)
-    trained = policy.settings(Settings(**given.model_dump(exclude_unset=True, exclude=set(Decision.model_fields))))
+    trained = policy.settings(
+        Settings(**given.model_dump(exclude_unset=True, exclude=set(Decision.model_fields)))
+    )
     late_weight = late_weight_of(trained if given.late_weight is None else given, request.objective)
-    return Lookahead(learned_pricing(Perceptron.read(policy, trained, FEATURES, 2 * TERMS), late_weight), late_weight)
+    return Lookahead(
+        learned_pricing(Perceptron.read(policy, trained, FEATURES, 2 * TERMS), late_weight), late_weight
+    )

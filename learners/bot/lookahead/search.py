@@ -14,7 +14,7 @@ from ....instances.arrays import Bools, Floats, Ints
 from ....simulation.bot.online import Batch, Machines
 from ....simulation.bot.queues import on_time
 from ....simulation.compiled import inlined, kernel
-from .value import Prices, backlog_cost
+from .value import STEPS, Prices, backlog_cost
 
 WINDOW = 32
 """At most 63, as a machine's share of a window is a bit mask."""
@@ -63,7 +63,7 @@ def _cost(window: Window, machine: int, share: int) -> float:
 def place(batch: Batch, machines: Machines, prices: Prices, late_s: float) -> tuple[Ints, Ints]:
     """Each task's machine, and the order. A late task costs `late_s` more."""
     order = _shortest_first(batch)
-    machine_of = _longest_first(batch, machines, prices, order)
+    machine_of = _longest_first(batch, machines, prices, order)[0]
     for sweep in range(1 if len(order) <= WINDOW else SWEEPS):
         # Every other sweep cuts the windows elsewhere, so that tasks near a cut can trade places too.
         first_stop = WINDOW // 2 if sweep % 2 else WINDOW
@@ -72,13 +72,20 @@ def place(batch: Batch, machines: Machines, prices: Prices, late_s: float) -> tu
 
 
 @kernel
+def draft_backlog(batch: Batch, machines: Machines) -> Floats:
+    """What a quick plan that ignores the future would leave on each machine."""
+    free = np.zeros((len(machines.wait), STEPS))
+    return _longest_first(batch, machines, Prices(1.0, free, free), _shortest_first(batch))[1]
+
+
+@kernel
 def _shortest_first(batch: Batch) -> Ints:
     return np.argsort(batch.length, kind="mergesort")
 
 
 @kernel
-def _longest_first(batch: Batch, machines: Machines, prices: Prices, order: Ints) -> Ints:
-    """Put each task at the front of the queue where it adds least.
+def _longest_first(batch: Batch, machines: Machines, prices: Prices, order: Ints) -> tuple[Ints, Floats]:
+    """Put each task at the front of the queue where it adds least. Returns the machines and the backlogs.
 
     This alone is optimal for idle machines that can all run every task.
     """
@@ -96,7 +103,7 @@ def _longest_first(batch: Batch, machines: Machines, prices: Prices, order: Ints
                     machine_of[task], least = machine, added
         behind[machine_of[task]] += 1
         end_s[machine_of[task]] += batch.length[task] / machines.speed[machine_of[task]]
-    return machine_of
+    return machine_of, end_s
 
 
 @kernel
@@ -128,7 +135,12 @@ def _sweep(
 def _descend(window: Window, members: Ints, eligible: Bools, machine_of: Ints) -> None:
     """Change the window's placements until no move, swap or chain of two moves gains."""
     width = len(window.queues)
-    plan = Plan(np.empty(len(members), np.int64), np.zeros(width, np.int64), np.empty(width), np.zeros(width, np.int64))
+    plan = Plan(
+        np.empty(len(members), np.int64),
+        np.zeros(width, np.int64),
+        np.empty(width),
+        np.zeros(width, np.int64),
+    )
     for slot, task in enumerate(members):
         plan.home[slot] = machine_of[task]
         plan.share[machine_of[task]] |= 1 << slot
@@ -138,7 +150,11 @@ def _descend(window: Window, members: Ints, eligible: Bools, machine_of: Ints) -
         plan.cost[machine] = _cost(window, machine, plan.share[machine])
     refuge, refuge_cost = np.empty(len(members), np.int64), np.empty(len(members))
     for _ in range(ROUNDS):
-        if not (_move(window, plan, refuge, refuge_cost) or _displace(window, plan, refuge, refuge_cost) or _exchange(window, plan)):
+        if not (
+            _move(window, plan, refuge, refuge_cost)
+            or _displace(window, plan, refuge, refuge_cost)
+            or _exchange(window, plan)
+        ):
             break
     for slot, task in enumerate(members):
         machine_of[task] = plan.home[slot]
@@ -196,7 +212,11 @@ def _displace(window: Window, plan: Plan, refuge: Ints, refuge_cost: Floats) -> 
             if host == home or not plan.allowed[host] & task:
                 continue
             replacing = _change(window, plan, host, task | ousted)
-            if other > slot and plan.allowed[home] & ousted and replacing + _change(window, plan, home, task | ousted) < enough:
+            if (
+                other > slot
+                and plan.allowed[home] & ousted
+                and replacing + _change(window, plan, home, task | ousted) < enough
+            ):
                 _toggle(window, plan, home, task | ousted)
             elif (
                 leaving + replacing + refuge_cost[other] < enough

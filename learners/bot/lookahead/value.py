@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ....instances.arrays import Floats
+from ....simulation.bot.online import Machines
 from ....simulation.compiled import inlined, kernel
 
 STEPS = 20
 """A price curve has this many steps. Step k starts at (k / STEPS_PER_ROOT) ** 2 spans; the last has no end."""
 STEPS_PER_ROOT = 5
 MIDDLES = ((np.arange(STEPS) + 0.5) / STEPS_PER_ROOT) ** 2
-_SQUASHED = MIDDLES / (1 + MIDDLES)
-BASIS = np.column_stack([np.ones(STEPS), 2 * _SQUASHED - 1, (2 * _SQUASHED - 1) ** 2, np.log(2 * _SQUASHED)])
-"""The logarithm of a curve is a combination of these, so steps that are seldom seen follow the others."""
-TERMS = BASIS.shape[1]
+TERMS = 6
+FIRST_TERMS = np.tile([-2.0, 0, 0, 1, 0, 0], 2)
+"""The untrained curves are low, and rise with the backlog."""
 LARGEST_LOG = 8.0
 
 
@@ -45,15 +45,36 @@ def backlog_cost(prices: Prices, machine: int, backlog_s: float) -> float:
 
 
 @kernel
-def learned_price(terms: Floats, arrivals: Floats, late_weight: float) -> Floats:
+def curve_basis(machines: Machines, draft_s: Floats, span_s: float) -> Floats:
+    """Steps by terms. A curve's logarithm is a sum of these, so steps that are seldom seen follow the others.
+
+    The last two terms say how a backlog would rank among those that a draft plan leaves, since later tasks
+    go to the machines that are free first.
+    """
+    basis, capacity = np.zeros((STEPS, TERMS)), 0.0
+    for machine in range(len(draft_s)):
+        if machines.live[machine]:
+            capacity += machines.speed[machine]
+            position = np.sqrt(draft_s[machine] / span_s) * STEPS_PER_ROOT
+            for step in range(STEPS):
+                basis[step, 4] += machines.speed[machine] * min(max(0.7 * (step + 0.5 - position), -1), 1)
+    for step in range(STEPS):
+        size, rank = 2 * MIDDLES[step] / (1 + MIDDLES[step]), basis[step, 4] / capacity
+        for term, value in enumerate((1.0, size - 1, (size - 1) ** 2, np.log(size), rank, rank**2)):
+            basis[step, term] = value
+    return basis
+
+
+@kernel
+def learned_price(terms: Floats, basis: Floats, arrivals: Floats, late_weight: float) -> Floats:
     """From the network's output: for each machine, the terms of one curve and then of the other."""
     price = np.empty((len(terms), STEPS))
     for machine in range(len(terms)):
         for step in range(STEPS):
             delayed = late = 0.0
             for term in range(TERMS):
-                delayed += terms[machine, term] * BASIS[step, term]
-                late += terms[machine, TERMS + term] * BASIS[step, term]
+                delayed += terms[machine, term] * basis[step, term]
+                late += terms[machine, TERMS + term] * basis[step, term]
             both = np.exp(min(delayed, LARGEST_LOG)) + late_weight * np.exp(min(late, LARGEST_LOG))
             price[machine, step] = arrivals[machine] * both
     return price
