@@ -109,7 +109,8 @@ def _no_header(content: bytes, layouts: Sequence[Layout], source: str) -> InputE
         wanted = " or ".join(f"the {len(each.headerless)} columns of {each.name}" for each in layouts)
         remedy = ""
     else:
-        wanted = f"a header with the columns {', '.join(layouts[0].required)}"
+        columns = (layouts[0].renamed.get(column) or column for column in layouts[0].required)
+        wanted = f"a header with the columns {', '.join(columns)}"
         remedy = f"; for other headings, give {layouts[0].renaming.format(ours='OURS', theirs='YOURS')}"
     if not content.strip():
         return InputError(f"{source}: the file is empty; it needs {wanted}")

@@ -113,7 +113,7 @@ class Table:
             cells = cells.dt.total_seconds()
         if cells.dtype.kind in "iuf":
             return cells.to_numpy(np.float64, na_value=np.nan)
-        words = self.words(column)
+        words = self.words(column).str.replace("\N{MINUS SIGN}", "-")
         if self._has_decimal_commas:
             mixed = "has a point, though the table has decimal commas; write all numbers as 1234.5"
             self.refuse(words.str.contains(".", regex=False), column, mixed)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -13,6 +14,7 @@ from ...tables.table import Table
 
 _SAMPLED_ROWS = 50
 _UTC_HEADING = re.compile(r"(?<![a-z])(utc|gmt)(?![a-z]|\s*[-+\N{MINUS SIGN}]\s*\d)", re.IGNORECASE)
+_END_OF_DAY = re.compile(r"(?<=[ T])24:00")
 _EXAMPLES = '"UTC", "America/Chicago" or "-06:00"'
 
 
@@ -35,14 +37,20 @@ def utc_stamps(
     table: Table, column: str, time_format: str | None, zone: str | None
 ) -> "pd.Series[pd.Timestamp]":
     """Missing where a stamp may be either of the two hours that share its name when clocks go back."""
-    table.refuse(table.words(column).isna(), column, "is no timestamp; remove the row or complete it")
-    stamps = _parse(table, column, time_format)
+    words = table.words(column)
+    table.refuse(words.isna(), column, "is no timestamp; remove the row or complete it")
+    # Files that stamp the ends of intervals often close a day at 24:00, which pandas does not read.
+    closing = words.str.contains(_END_OF_DAY)
+    table = replace(
+        table, cells=table.cells.assign(**{column: words.str.replace(_END_OF_DAY, "00:00", regex=True)})
+    )
+    stamps = _parse(table, column, time_format) + pd.to_timedelta(closing.astype(int), unit="D")
     if stamps.dt.tz is not None:
         return stamps
     if zone is None and not _UTC_HEADING.search(table.headings[column]):
         raise InputError(
             f"{table.source}, column {table.headings[column]}: the time zone is not known, since "
-            f"{table.words(column).iloc[0]!r} has no UTC offset; set timezone to one such as {_EXAMPLES}"
+            f"{words.iloc[0]!r} has no UTC offset; set timezone to one such as {_EXAMPLES}"
         )
     return _localise(table, column, stamps, zone or "UTC")
 
