@@ -115,14 +115,10 @@ def main():
     print("| Search | Evaluations | Fitness a task | CPU ms a task | Speed |\n|---|---|---|---|---|")
     for name, rows in (("Textbook DEAP", theirs), ("fga", mine)):
         fitness, evaluations, seconds = rows.sum(axis=0)
-        speed = theirs[:, 2].sum() / seconds
-        print(
-            f"| {name} | {evaluations:,.0f} | {fitness / tasks:.4f} | {1000 * seconds / tasks:.2f} | {speed:.1f}x |"
-        )
+        ms, speed = 1000 * seconds / tasks, theirs[:, 2].sum() / seconds
+        print(f"| {name} | {evaluations:,.0f} | {fitness / tasks:.4f} | {ms:.2f} | {speed:.1f}x |")
     mean, low, high = mean_interval(100 * (mine[:, 0] / theirs[:, 0] - 1))
-    print(
-        f"\nOver {len(cases)} batches, fga's fitness differs by {mean:+.2f}% (95%: {low:+.2f} to {high:+.2f})."
-    )
+    print(f"\nOn {len(cases)} batches the fitness differs by {mean:+.2f}% (95%: {low:+.2f} to {high:+.2f}).")
 
 
 if __name__ == "__main__":

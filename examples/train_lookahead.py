@@ -8,6 +8,7 @@ import numpy as np
 import schedgap as sg
 
 FIRST_SEED = 1_000_000
+OPTIONS = {"steps": 6_000_000, "environments": 160}
 GRID = list(itertools.product(("small", "medium", "large"), (6, 8, 10, 12)))
 MEAN_TASK_S = {"small": 0.4, "medium": 0.53, "large": 0.69}
 """On a machine of the mean speed."""
@@ -56,7 +57,5 @@ def with_heavy_tail(instance, sigma, rng):
 if __name__ == "__main__":
     workloads = [paper_workload(number) for number in range(96)]
     workloads += [other_workload(number) for number in range(96, 400)]
-    for point in sg.train(
-        workloads, "lookahead", sys.argv[1], options={"steps": 6_000_000, "environments": 160}
-    ):
+    for point in sg.train(workloads, "lookahead", sys.argv[1], options=OPTIONS):
         print(f"{point.step:>12,} tasks  ART {point.value:.4f} s")

@@ -119,7 +119,8 @@ def test_the_shipped_policy_saw_training_seeds_only():
 
 
 def test_deciding_imports_no_torch():
-    code = "import sys, schedgap as sg; sg.solve(sg.generate('bot'), 'lookahead'); sys.exit('torch' in sys.modules)"
+    solve = "sg.solve(sg.generate('bot'), 'lookahead')"
+    code = f"import sys, schedgap as sg; {solve}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -160,7 +161,8 @@ def test_training_finds_the_best_policy_of_a_toy_case(tmp_path):
 
     assert first_tasks(**NO_PRICE) == {0}
     assert first_tasks(policy=output) == {1}
-    assert curve[-1].value < 0.8 * curve[0].value
+    assert curve[0].value == pytest.approx(10.6 / 7)
+    assert min(point.value for point in curve) == pytest.approx(5.3 / 7, rel=0.03)
 
 
 def test_trained_beats_untrained_on_other_seeds(tmp_path):

@@ -1,4 +1,4 @@
-"""Policy iteration: play with the present prices, then fit the prices to what the backlogs turned out to cost."""
+"""Policy iteration: play with the present prices, then fit them to what the backlogs went on to cost."""
 
 from statistics import fmean, geometric_mean
 
@@ -62,7 +62,7 @@ class Agent:
         played: list[Samples] = []
         tasks = 0
         while tasks < steps or len(played) < self.settings.environments:
-            stretch = episode(self.instances[rng.integers(len(self.instances))], rng.random())
+            stretch = episode(self.instances[int(rng.integers(len(self.instances)))], rng.random())
             played.append(play(stretch, policy, self.settings.gamma, rng))
             tasks += stretch.size
         samples = Samples(*map(np.concatenate, zip(*played, strict=True)))

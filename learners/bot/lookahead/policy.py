@@ -66,7 +66,7 @@ def _fixed(request: Request[BotInstance, Settings]) -> Lookahead:
 
 def _learned(request: Request[BotInstance, Settings]) -> Lookahead:
     given = request.options
-    if (given.fixed_weight, given.fixed_power) != (Decision().fixed_weight, Decision().fixed_power):
+    if given.model_dump(include={"fixed_weight", "fixed_power"}, exclude_defaults=True):
         raise InputError("the lookahead options fixed_weight and fixed_power need backlog=fixed")
     policy = load_policy(request, METHOD)
     trained = policy.settings(

@@ -56,7 +56,7 @@ def _cost(window: Window, machine: int, share: int) -> float:
         end_s += window.tasks[slot, LENGTH] * window.queues[machine, PACE]
         cost += end_s + window.late_s * (not on_time(end_s, window.tasks[slot, DEADLINE]))
     cost += end_s * window.queues[machine, BEHIND]
-    return cost + backlog_cost(window.prices, machine, end_s + window.queues[machine, BEHIND_S])
+    return float(cost + backlog_cost(window.prices, machine, end_s + window.queues[machine, BEHIND_S]))
 
 
 @kernel

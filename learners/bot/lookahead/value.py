@@ -14,7 +14,7 @@ from ....simulation.bot.online import Machines
 from ....simulation.compiled import inlined, kernel
 
 STEPS = 20
-"""A price curve has this many steps. Step k starts at (k / STEPS_PER_ROOT) ** 2 spans; the last has no end."""
+"""Of a price curve. Step k starts at (k / STEPS_PER_ROOT) ** 2 spans, and the last has no end."""
 STEPS_PER_ROOT = 5
 MIDDLES = ((np.arange(STEPS) + 0.5) / STEPS_PER_ROOT) ** 2
 TERMS = 6
