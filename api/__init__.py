@@ -43,6 +43,10 @@ if TYPE_CHECKING:
     from schedgap.simulation.bot.reduction import knapsack_to_placements as knapsack_to_placements
     from schedgap.simulation.bot.schedule import BotSchedule as BotSchedule
     from schedgap.simulation.certificate import Certificate as Certificate
+    from schedgap.simulation.geo.online import Decision as Decision
+    from schedgap.simulation.geo.online import Observation as Observation
+    from schedgap.simulation.geo.schedule import Controls as Controls
+    from schedgap.simulation.geo.schedule import GeoSchedule as GeoSchedule
     from schedgap.simulation.knapsack.packing import Packing as Packing
     from schedgap.simulation.problem import Evaluation as Evaluation
     from schedgap.simulation.problem import evaluate as evaluate
@@ -74,6 +78,8 @@ _EXPORTS = {
     "simulation.bot.reduction": ["batch_to_knapsack", "knapsack_to_placements"],
     "simulation.bot.schedule": ["BotSchedule"],
     "simulation.certificate": ["Certificate"],
+    "simulation.geo.online": ["Decision", "Observation"],
+    "simulation.geo.schedule": ["Controls", "GeoSchedule"],
     "simulation.knapsack.packing": ["Packing"],
     "simulation.problem": ["Evaluation", "evaluate"],
     "simulation.result": ["Result"],

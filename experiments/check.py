@@ -32,7 +32,7 @@ def check(
     certificate: Certificate | PathLike | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Result:
-    """Judge a schedule object, a DataFrame, a CSV file or a solver's .sol file.
+    """Judge a schedule object, a DataFrame, a schedule file or a solver's .sol file.
 
     `gap` runs the oracle for `time_limit` seconds to get a bound. A `certificate` gives one without a solver,
     and can be verified with no schedule. Claimed times may be off by `tolerance` seconds. `columns` maps our
@@ -58,6 +58,8 @@ def check(
     result = judge(instance, goal, outcome, method=label, online=False)
     if violations:
         return replace(result, status="infeasible", violations=violations)
+    if result.metrics and result.objective is None:
+        raise InputError(f"this instance lacks the data for the {goal.name} objective")
     if not gap or result.violations:
         return result
     best = solve(instance, "oracle", objective=goal.name, time_limit=time_limit)

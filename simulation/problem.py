@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..instances.arrays import Floats
 from ..instances.errors import look_up
 from ..instances.lazy import resolve
@@ -13,13 +11,14 @@ from ..instances.lazy import resolve
 PROBLEMS = {
     "bot": "simulation.bot.problem:PROBLEM",
     "knapsack": "simulation.knapsack.problem:PROBLEM",
+    "geo": "simulation.geo.problem:PROBLEM",
 }
 
 
 class Violation(NamedTuple):
     rule: str
     subject: str
-    """The id of the task or item that breaks the rule."""
+    """The id of the task, item or zone that breaks the rule."""
     message: str
 
 
@@ -61,8 +60,10 @@ class Problem:
     """The first is the default."""
     evaluate: Callable[[Any, Any], Evaluation]
     """(instance, schedule): the one judge."""
-    schedule_table: Callable[[Any, Any], dict[str, np.ndarray[Any, Any]]]
-    """(instance, schedule): the columns of a schedule file, with the instance's ids."""
+    schedule_table: Callable[[Any, Any], dict[str, Any]]
+    """(instance, schedule): the columns of a schedule file, with the instance's ids, or its JSON fields."""
+    schedule_suffix: str = ".csv"
+    """The format of its schedule files: .csv or .json."""
     run_policy: Callable[[Any, Any, int], Any] | None = None
     """(instance, policy, seed): the schedule that an online policy makes."""
 

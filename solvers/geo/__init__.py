@@ -1,0 +1,1 @@
+"""Methods for DAG tasks across data centres."""
