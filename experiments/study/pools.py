@@ -52,7 +52,7 @@ class ClusterPool:
     def __init__(self, address: str, threads: int) -> None:
         try:
             from distributed import Client
-            from distributed.comm import resolve_address
+            from distributed.comm.addressing import resolve_address
         except ImportError:
             raise InputError("a cluster needs Dask: pip install 'schedgap[cluster]'") from None
         try:

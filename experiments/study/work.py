@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -143,7 +144,9 @@ class Training:
                 yield lambda: learner.fit(instances, self.objective, self.seed, output)
             return
         name = self.method
+        # Imports are not training time, and learners put off torch's until they train.
         resolve(str(get_method(instances[0].problem, name).trainer))
+        import_module("torch")
         yield lambda: train(
             instances,
             name,

@@ -4,6 +4,7 @@ It sends `(kind, content)` back: `timed` with whether the timeout should run, `l
 last `done` with a record or `bug` with an InternalError's text.
 """
 
+import gc
 import logging
 import pickle
 import signal
@@ -31,7 +32,17 @@ class _Parent(logging.Handler, event.Listener):  # type: ignore[misc]
         self._connection = connection
         self._sending = threading.Lock()
         self._compiling = 0
+        self._littered = False
         self.started = False
+
+    def rest(self) -> None:
+        """Between two jobs, collect the compiler's many objects: later, that would stall a timed run."""
+        self.started = False
+        if self._littered:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+            self._littered = False
 
     def tell(self, kind: str, content: Any) -> None:
         with self._sending:
@@ -51,6 +62,9 @@ class _Parent(logging.Handler, event.Listener):  # type: ignore[misc]
 
     def on_end(self, _: object) -> None:
         self._compiling -= 1
+        if self._compiling == 0:
+            gc.freeze()
+            self._littered = True
         if self.started and self._compiling == 0:
             self.tell("timed", True)
 
@@ -82,7 +96,7 @@ def serve(connection: Connection) -> None:
             message = connection.recv_bytes()
         except (EOFError, OSError):
             return
-        parent.started = False
+        parent.rest()
         try:
             parent.tell("done", pickle.loads(message).perform(parent.start) | {"processor": processor()})
         except InternalError as error:
