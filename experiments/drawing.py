@@ -26,6 +26,8 @@ MOST_BARS = 2000
 
 INK, GREY, PALE = "#1f2933", "#7b8794", "#e4e7eb"
 BLUE, LIGHT_BLUE, ORANGE, RED = "#2b6cb0", "#8fb8de", "#dd8a1e", "#c53030"
+COLOURS = (BLUE, ORANGE, "#2f855a", "#b83280", "#6b46c1", INK)
+"""For the lines of one chart."""
 
 _STYLE: dict[str, Any] = {
     "font.size": 9,

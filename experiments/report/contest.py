@@ -73,3 +73,9 @@ class Contest:
     @property
     def has_measure(self) -> bool:
         return bool(self.summary[self.measure].notna().any())
+
+    def among(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The rows of another of the run's tables that belong to this contest."""
+        return frame[
+            (frame["problem"] == self.problem.name) & (frame["objective_name"] == self.objective.name)
+        ]

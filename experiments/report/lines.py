@@ -11,11 +11,10 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from ...instances.arrays import Floats
 from ...simulation.result import ROUNDING
-from ..drawing import BLUE, GREY, INK, ORANGE, label, legend
+from ..drawing import BLUE, COLOURS, GREY, label, legend
 from ..statistics import shortfalls
 from .contest import Contest
 
-COLOURS = (BLUE, ORANGE, "#2f855a", "#b83280", "#6b46c1", INK)
 DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 PANEL_COLUMNS = 4
 MOST_PANELS = 32

@@ -43,6 +43,8 @@ class Run(NamedTuple):
     """Empty if nothing was trained."""
     sizing: pd.DataFrame
     """Empty if no fleets were swept."""
+    references: pd.DataFrame
+    """Like the results, for the methods that a problem's own part of the report needs. It may be empty."""
 
 
 def read_run(folder: Path) -> Run:
@@ -54,6 +56,7 @@ def read_run(folder: Path) -> Run:
         _read(folder / "results.csv", _RESULTS),
         _read(folder / "curves.csv", _CURVES),
         _read(folder / "sizing.csv", _SIZING),
+        _read(folder / "references.csv", _RESULTS),
     )
 
 
@@ -65,7 +68,7 @@ def _read(path: Path, types: dict[str, str]) -> pd.DataFrame:
     try:
         frame = pd.read_csv(
             io.BytesIO(content),
-            dtype=defaultdict(lambda: "float64", types),
+            dtype=defaultdict(lambda: "float64", types | {"date": "str"}),
             keep_default_na=False,
             na_values=[""],
         )

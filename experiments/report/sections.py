@@ -2,42 +2,24 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from ...instances.storage import load
-from ..drawing import Drawing
 from ..plot import draw_schedule
+from ..registry import TOOLS, get_tool
 from ..schedules import load_schedule
-from . import charts, fleets, lines, tables
+from ..totals import adds_up, by_day
+from . import charts, days, fleets, lines, tables
 from .contest import Contest
+from .layout import Picture, Section, Topic
 from .run import Run
-from .table import Table
-from .verdict import Verdict, verdict
-
-
-class Picture(NamedTuple):
-    name: str
-    """Its file name."""
-    caption: str
-    draw: Drawing
-
-
-class Topic(NamedTuple):
-    heading: str
-    picture: Picture | None = None
-    table: Table | None = None
-    folded: bool = False
-
-
-class Section(NamedTuple):
-    name: str
-    title: str
-    verdict: Verdict | None
-    topics: list[Topic]
+from .verdict import verdict
 
 
 def sections(run: Run, contests: list[Contest]) -> Iterator[Section]:
     for contest in contests:
+        if adds_up(contest.problem.name) and not by_day(contest.rows).empty:
+            title, summed = f"{contest.title}, summed", [*_summed_topics(run, contest)]
+            yield Section(f"{contest.name}-summed", title, days.totals_verdict(run, contest), summed)
         yield Section(contest.name, contest.title, verdict(contest), [*_topics(run, contest)])
     for sizing in fleets.sizings(run):
         caption = "The red line is the target. In a grey band, no scheduler at all can meet it."
@@ -50,6 +32,14 @@ def sections(run: Run, contests: list[Contest]) -> Iterator[Section]:
         caption = f"The schedule that {example['method']} made for {example['instance']}."
         picture = Picture("schedule", caption, partial(draw_schedule, instance=instance, schedule=schedule))
         yield Section("schedule", "One schedule", None, [Topic("", picture)])
+
+
+def _summed_topics(run: Run, contest: Contest) -> Iterator[Topic]:
+    yield days.totals_topic(contest)
+    if "report section" in TOOLS[contest.problem.name]:
+        yield from get_tool(contest.problem.name, "report section").topics(run, contest)
+    yield from days.monthly_topics(contest)
+    yield from days.skipped_topics(run)
 
 
 def _topics(run: Run, contest: Contest) -> Iterator[Topic]:
@@ -93,8 +83,7 @@ def _charts(run: Run, contest: Contest) -> Iterator[Topic]:
         )
         draw = partial(lines.draw_profiles, contest=contest)
         yield Topic("Performance profiles", Picture(f"{contest.name}-profiles", caption, draw))
-    curves = run.curves[run.curves["problem"] == contest.problem.name]
-    curves = curves[curves["objective_name"] == contest.objective.name]
+    curves = contest.among(run.curves)
     if not curves.empty:
         caption = (
             f"The {contest.objective.label} on the training instances, with a line for each training seed."

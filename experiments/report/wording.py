@@ -19,6 +19,11 @@ def number(value: float, digits: int = 4) -> str:
     return text.replace("-", MINUS)
 
 
+def dollars(value: float) -> str:
+    """To the cent, without the sign."""
+    return f"{value:z,.2f}".replace("-", MINUS) if math.isfinite(value) else MISSING
+
+
 def points(share: float) -> str:
     """A share in per cent, without the sign. Only an exact 0 reads as 0."""
     if not math.isfinite(share):

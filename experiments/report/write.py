@@ -11,8 +11,9 @@ from ...instances.tables import write_table
 from ..drawing import render
 from ..statistics import contests
 from .contest import Contest
+from .layout import Section
 from .run import Run, read_run
-from .sections import Section, sections
+from .sections import sections
 from .stale import remove_stale
 from .table import latex, markdown
 from .wording import counted

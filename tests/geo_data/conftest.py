@@ -11,7 +11,8 @@ def sites(tmp_path):
 
     def run(old="", new=""):
         path = shutil.copytree(ROOT / "examples" / "geo", tmp_path / "geo", dirs_exist_ok=True) / "sites.toml"
-        assert old in (text := path.read_text())
+        text = path.read_text()
+        assert old in text
         path.write_text(text.replace(old, new, 1))
         return path
 

@@ -38,7 +38,8 @@ def test_each_date_and_seed_has_its_own_tasks(sites):
 
 
 def test_hardware_links_tariff_and_start(sites):
-    top = 'start = "00:00-05:00"\ntariff = { carbon_price = 7 }\nlinks = [{ source = "west", target = "east", mbps = 5 }]'
+    top = 'start = "00:00-05:00"\ntariff = { carbon_price = 7 }\n'
+    top += 'links = [{ source = "west", target = "east", mbps = 5 }]'
     day = sg.import_geo(sites("link_mbps = 200", top))
     assert (day.start.hour, day.tariff.carbon_price, day.sites.link_mbps[1, 0]) == (5, 7, 5)
     assert day.sites.link_mbps[0, 1] < 0

@@ -1,0 +1,1 @@
+"""Pictures, report tables and the reproduction for the `geo` problem."""
