@@ -14,7 +14,7 @@ from .folder import claim, write_run
 from .frames import curves_frame, results_frame
 from .hardware import usable_cores
 from .plan import Plan
-from .pools import ClusterPool, LocalPool
+from .pools import ClusterPool, LocalPool, Pool
 from .runner import Runner
 from .scoring import Score, brackets, score
 from .settings import Study
@@ -33,47 +33,37 @@ class Findings(NamedTuple):
 
 def conduct(study: Study, output: PathLike | None, jobs: int | None, cluster: str | None) -> Findings:
     if jobs is not None and (cluster or jobs < 1):
-        raise InputError(
-            "jobs is the number of local workers: give 1 or more, and leave it out for a cluster"
-        )
+        raise InputError("jobs is the number of local workers: give 1 or more, or none with a cluster")
     jobs = jobs or max(1, usable_cores() // study.threads)
     plan = Plan(study, draws=output is not None)
     sweeps = plan_sweeps(plan)
-    if not cluster and jobs * study.threads > usable_cores():
-        log.warning(
-            "The workers outnumber the %d cores, so timings and time limits mean little.", usable_cores()
-        )
     folder = None if output is None else Path(output)
     if folder:
         claim(folder)
-    open_pool = (
-        partial(ClusterPool, cluster, study.threads) if cluster else partial(LocalPool, jobs, study.threads)
-    )
     # The store's lock covers the whole folder, until the report is written.
     with closing(Store(folder)) as store:
-        with closing(Runner(store, open_pool)) as runner:
+        with closing(Runner(store, partial(_open_pool, jobs, cluster, study.threads))) as runner:
             scores, results = _results(plan, runner)
             sizing = run_sweeps(plan, runner, sweeps) if sweeps else pd.DataFrame()
         if folder is None:
             return Findings(results, sizing, None)
-        log.info(
-            "Did %d runs, and found %d in %s.",
-            runner.performed,
-            len(runner.records) - runner.performed,
-            folder,
-        )
+        from ..report import report  # it loads Matplotlib, and imports this package
+
+        found = len(runner.records) - runner.performed
+        log.info("Did %d runs, and found %d in %s.", runner.performed, found, folder)
         processors = sorted({each["processor"] for each in runner.records.values() if "processor" in each})
         workers = {"workers": "Dask" if cluster else jobs, "worker_processors": ", ".join(processors)}
-        write_run(
-            folder,
-            plan,
-            scores,
-            {"results": results, "curves": curves_frame(scores), "sizing": sizing},
-            workers,
-        )
-        from ..report import report  # it loads Matplotlib, and reads what this package writes
-
+        tables = {"results": results, "curves": curves_frame(scores), "sizing": sizing}
+        write_run(folder, plan, scores, tables, workers)
         return Findings(results, sizing, report(folder))
+
+
+def _open_pool(jobs: int, cluster: str | None, threads: int) -> Pool:
+    if cluster:
+        return ClusterPool(cluster, threads)
+    if jobs * threads > (cores := usable_cores()):
+        log.warning("The workers outnumber the %d cores, so timings and time limits mean little.", cores)
+    return LocalPool(jobs, threads)
 
 
 def _results(plan: Plan, runner: Runner) -> tuple[list[Score], pd.DataFrame]:
