@@ -4,7 +4,7 @@ A machine's state is its wait: the seconds of work that it holds, counted from t
 never enter a sum, so arrivals in epoch seconds lose no precision.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,15 @@ from ..compiled import inlined, kernel
 
 TOLERANCE_S = 1e-9
 """Slack on a deadline, and the width of a heuristic's tie."""
+
+
+class Demands(Protocol):
+    """What decides where a task may run."""
+
+    @property
+    def arrival(self) -> Floats: ...
+    @property
+    def memory(self) -> Floats: ...
 
 
 @inlined
@@ -28,7 +37,7 @@ def drained(wait: float, elapsed: float) -> float:
 
 
 @inlined
-def can_run(tasks: Tasks, machines: Fleet, task: int, machine: int) -> bool:
+def can_run(tasks: Demands, machines: Fleet, task: int, machine: int) -> bool:
     fits: bool = tasks.memory[task] <= machines.memory[machine]
     live: bool = tasks.arrival[task] < machines.down_from[machine]
     return fits & live

@@ -1,4 +1,4 @@
-"""The volume algorithm: subgradient steps from the best prices, along a running average of subgradients."""
+"""Subgradient ascent with momentum: a fast way to good prices on a block of any size."""
 
 import numpy as np
 
@@ -7,30 +7,30 @@ from ...clock import Clock
 from .pricing import Line, Values
 from .relaxation import lagrangian
 
-_PATIENCE = 15
+_MOMENTUM = 0.7
+_NEIGHBOURS = 30
+_SHRINKAGE = 100
+"""The last stride is this many times shorter than the first."""
 
 
 def ascend(
-    line: Line, values: Values, prices: Floats, scale: Floats, target: float, passes: int, clock: Clock
-) -> tuple[float, Floats]:
-    """Raise the bound towards `target`, a schedule's cost. `scale` says how far each price moves."""
-    uncovered = np.empty(len(prices))
-    best = lagrangian(line, prices, values, uncovered)
-    direction = uncovered.copy()
-    stride, failures = 0.1, 0
+    line: Line, values: Values, prices: Floats, scale: Floats, floor: float, passes: int, clock: Clock
+) -> Floats:
+    """Move each price by `scale` times its neighbours' level, plus `floor`, in ever shorter strides.
+
+    Returns the average of the last prices, which is steadier than any of them.
+    """
+    uncovered, direction, average = np.empty(len(prices)), np.zeros(len(prices)), prices.copy()
+    window = np.full(min(_NEIGHBOURS, len(prices)), 1 / min(_NEIGHBOURS, len(prices)))
+    clock = clock.part(np.inf)
     for done in range(passes):
-        move = scale * direction * ((prices > 0) | (direction > 0))
-        norm = move @ direction
-        if clock.expired or norm <= 0 or best >= target or stride < 1e-7:
+        progress = max(done / passes, clock.elapsed / clock.limit_s if clock.limit_s else 1.0)
+        if clock.expired:
             break
-        trial = np.maximum(0, prices + move * (stride * (target - best) / norm))
-        bound = lagrangian(line, trial, values, uncovered)
-        turn = uncovered - direction
-        shortest = -(move @ turn) / max((scale * turn) @ turn, 1e-300)
-        direction += max(1 / (done + 2), min(0.1, max(0.01, shortest))) * turn
-        if bound > best:
-            best, prices, failures = bound, trial, 0
-            stride = min(2.0, stride * (1.1 if move @ uncovered >= 0 else 1.0))
-        elif (failures := failures + 1) == _PATIENCE:
-            stride, failures = stride * 0.66, 0
-    return best, prices
+        if done % 10 == 0:
+            stride = scale * (np.convolve(average, window, "same") + floor)
+        lagrangian(line, prices, values, uncovered)
+        direction += (1 - _MOMENTUM) * (uncovered - direction)
+        prices = np.maximum(0, prices + _SHRINKAGE**-progress * stride * direction)
+        average += (prices - average) * min(1.0, 15 * progress / max(done, 1))
+    return average

@@ -15,7 +15,12 @@ from .relaxation import Relaxation, rounded_up
 from .steps import task_range
 from .tree import CLOSED, Tree
 
-E = dict(sa=3000, passes=100, it=20, big=1500, cap=32, win=80, first=2)
+_WORK_A_TASK = 10_000
+"""What annealing, and branching, get for each unit of effort. A unit of work is about 10 ns."""
+_PASSES, _PIECES = 120, 32
+"""The ascent at the least effort. More effort goes into pieces first, and then into passes."""
+_EASY_SIZE = 60
+"""Branching starts at once on a block this size, and at four times the effort on one twice the size."""
 
 
 class Proof(NamedTuple):
@@ -39,7 +44,6 @@ class Block:
     """At least what the proofs give. Branching may have lifted it."""
     prices: Floats | None = None
     tree: Tree | None = None
-    visits: int = 0
     relaxation: Relaxation | None = field(default=None, repr=False)
 
     @property
@@ -57,25 +61,19 @@ class Block:
         return self.tree is not None and self.tree.cutoff < self.cost(incumbent) * (1 - CLOSED)
 
     def joined(self, later: "Block") -> "Block":
-        parts = (self.prices, later.prices)
-        prices = None if parts[0] is None or parts[1] is None else np.append(*parts)
+        prices = None if self.prices is None or later.prices is None else np.append(self.prices, later.prices)
         proofs, bound = self.proofs + later.proofs, self.bound + later.bound
         return Block(self.instance, self.counts_late, self.first, later.end, proofs, bound, prices)
 
     def improve(self, incumbent: Incumbent, effort: int, clock: Clock) -> None:
         """Work on both ends of the gap, for a time that grows with `effort` and with the block's size."""
-        self.visits += 1
+        work = _WORK_A_TASK * effort * self.size
         if self.tree is None:
-            self._ascend(incumbent, E["passes"] * effort, clock)
-        if self.is_closed(incumbent) or clock.expired:
-            return
-        if self.size <= E["big"] and effort >= E["first"] + self.size // 100:
-            self._branch(incumbent, E["it"] * effort, clock)
+            self._ascend(incumbent, effort, clock.part(clock.remaining / 2))
+        if effort * _EASY_SIZE**2 >= self.size**2 and not (self.is_closed(incumbent) or clock.expired):
+            self._branch(incumbent, 2 * work, clock.part(clock.remaining / 2))
         if not self.is_closed(incumbent):
-            self._anneal(incumbent, E["sa"] * effort, clock)
-
-    def _anneal(self, incumbent: Incumbent, work_a_task: int, clock: Clock) -> None:
-        incumbent.anneal(self.first, self.end, work_a_task * self.size, clock)
+            incumbent.anneal(self.first, self.end, work, clock)
 
     def _relaxed(self) -> Relaxation:
         if self.relaxation is None:
@@ -90,31 +88,35 @@ class Block:
             self.proofs = [Proof(self.first, prices, pieces, proven)]
             self.bound = max(self.bound, proven)
 
-    def _ascend(self, incumbent: Incumbent, passes: int, clock: Clock) -> None:
-        relaxation = self._relaxed()
+    def _ascend(self, incumbent: Incumbent, effort: int, clock: Clock) -> None:
+        relaxation, cost = self._relaxed(), self.cost(incumbent)
         length = self.instance.tasks.length[self.first : self.end]
         relative_length = length / (length.mean() or 1.0)
-        prices = self.prices
+        prices, stride = self.prices, 0.1 / effort**0.25
         if prices is None and self.counts_late:
-            prices = np.minimum(1.0, relative_length * self.cost(incumbent) / self.size)
+            prices = np.minimum(1.0, relative_length * cost / self.size)
         elif prices is None:
-            prices = 1.2 * incumbent.delays_caused(self.first, self.end)
-        pieces = min(relaxation.most_pieces, E["cap"] * self.visits)
-        values = make_values(relaxation.line, pieces)
-        scale = np.sqrt(relative_length + 0.01)
-        self._record(
-            *ascend(relaxation.line, values, prices, scale, self.cost(incumbent), passes, clock), pieces
+            prices = incumbent.delays_caused(self.first, self.end)
+        pieces = min(relaxation.most_pieces, _PIECES * min(effort, 16))
+        line, passes = relaxation.line, _PASSES * max(1, effort * _PIECES // pieces)
+        scale, floor = (
+            stride * np.sqrt(relative_length + 0.01),
+            0.1 if self.counts_late else 0.02 * cost / self.size,
         )
+        prices = ascend(line, make_values(line, pieces), prices, scale, floor, passes, clock)
+        pieces = min(relaxation.most_pieces, 8 * pieces)
+        self._record(relaxation.bound(prices, pieces), prices, pieces)
 
-    def _branch(self, incumbent: Incumbent, iterations: int, clock: Clock) -> None:
+    def _branch(self, incumbent: Incumbent, work: int, clock: Clock) -> None:
         assert self.prices is not None
         cost = self.cost(incumbent)
         if self.tree is None:
             self.tree = Tree(self._relaxed(), self.prices, max(float(self.prices.mean()), cost / self.size))
         tree = self.tree
         tree.cutoff = min(tree.cutoff, cost)
-        tree.advance(iterations, clock)
-        self._record(tree.root.bound, tree.root.prices, tree.root.pieces)
+        tree.advance(work, clock)
+        if tree.root.pieces:
+            self._record(tree.root.bound, tree.root.prices, tree.root.pieces)
         self.bound = max(self.bound, tree.bound)
         if tree.found is not None:
             incumbent.offer(self.first, self.end, self._relaxed().steps, tree.found)

@@ -42,7 +42,7 @@ def split(line: Line, runs: Runs, amount: Floats, weight: Floats) -> list[Restri
     cell = (runs.kind * len(line.task) + runs.step).astype(np.float64)
     best_score, best_sides = 0.0, []
     for value, sides_at in ((cell, _cell_sides), (runs.response, _time_sides)):
-        mean = np.bincount(task, share * value, count)[task]
+        mean = np.bincount(task, share * value, count)[task].astype(np.float64)
         above = value > mean * (1 + _SAME_TIME)
         upper = np.bincount(task, share * above, count)
         if value is cell:
@@ -58,7 +58,7 @@ def split(line: Line, runs: Runs, amount: Floats, weight: Floats) -> list[Restri
 
 
 def _cell_sides(line: Line, steps: Ints, threshold: float) -> list[Restriction]:
-    cells = (np.arange(len(line.count))[:, None] * len(line.task) + steps).ravel()
+    cells = (np.arange(len(line.machines))[:, None] * len(line.task) + steps).ravel()
     return [Restriction(steps, cells[cells >= threshold]), Restriction(steps, cells[cells < threshold])]
 
 

@@ -13,7 +13,6 @@ from .steps import Steps, make_steps
 _TEMPERATURES = 24
 _LONGEST_CALL = 2_000_000
 """Work between two looks at the clock: some tens of milliseconds."""
-HEAT = dict(hot=0.3, cold=0.005, shot=0.3, scold=0.04, sw=0.3)
 
 
 class Incumbent:
@@ -32,7 +31,7 @@ class Incumbent:
             other_step=self._step_of[1 - steps.deferred, steps.task],
             bits=np.zeros((len(instance.machine_ids), size // 64 + 1), np.uint64),
             move=np.zeros((LARGEST_MOVE, 4), np.int64),
-            random=np.random.SeedSequence(seed).generate_state(1, np.uint64),
+            random=np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64),
         )
         self._plan = Plan(steps, instance.machines, self._queues)
         response = replay(instance.tasks, instance.machines, start.task, start.machine).response
@@ -50,7 +49,8 @@ class Incumbent:
 
     def _used_steps(self, first: int, end: int) -> Ints:
         early, deferred = self._step_of[:, first:end]
-        return np.where(self._queues.machine[early] >= 0, early, deferred)
+        used: Ints = np.where(self._queues.machine[early] >= 0, early, deferred)
+        return used
 
     def _span(self, first: int, end: int) -> tuple[int, int]:
         steps = self._step_of[:, first:end]
@@ -93,13 +93,10 @@ class Incumbent:
         if self._assign(low, new) > 0:
             self._assign(low, old)
 
-    def anneal(
-        self, first: int, end: int, work: int, clock: Clock, warmth: float = 1.0, polish: bool = False
-    ) -> None:
+    def anneal(self, first: int, end: int, work: int, clock: Clock, polish: bool = False) -> None:
         """Heat a range and cool it, sooner if time is short, and keep the best schedule seen."""
         low, high = span = self._span(first, end)
         weights, hot, cold = self._climate(first, end, polish)
-        hot = cold * (hot / cold) ** warmth
         clock, best = clock.part(np.inf), self._queues.machine[low:high].copy()
         call = max(1, min(work // _TEMPERATURES, _LONGEST_CALL))
         done, progress, excess = 0, 0.0, 0.0
@@ -117,7 +114,7 @@ class Incumbent:
         duration = self._instance.tasks.length[first:end].mean() / self._instance.machines.speed.mean()
         scale = float(np.sqrt(duration * self.responses(first, end).mean())) or 1.0
         if not self._counts_late:
-            return Weights(1 / scale, 0.0), HEAT["hot"], HEAT["cold"]
+            return Weights(1 / scale, 0.0), 0.4, 0.01
         if polish:
-            return Weights(1 / scale, 1000.0), HEAT["hot"], HEAT["cold"]
-        return Weights(HEAT["sw"] * duration / scale**2, 1.0), HEAT["shot"], HEAT["scold"]
+            return Weights(1 / scale, 1000.0), 0.4, 0.01
+        return Weights(0.01 * duration / scale**2, 1.0), 0.35, 0.05

@@ -34,7 +34,7 @@ class Master:
         highs.setOptionValue("presolve", "off")
         highs.setOptionValue("simplex_strategy", 0)
         highs.setOptionValue("simplex_iteration_limit", 1000)  # so that Ctrl-C is noticed
-        capacity = np.repeat(line.count, self._batches)
+        capacity = np.repeat(line.machines, self._batches)
         lower = np.append(np.ones(tasks), np.full(len(capacity), -np.inf))
         nothing = np.empty(0, np.int32)
         highs.addRows(
@@ -105,6 +105,10 @@ class Master:
         self._duals, self._amounts = np.array(solution.row_dual), np.array(solution.col_value)
         self.value = self._highs.getObjectiveValue() / self._scale
         return np.maximum(0, self._duals[: self._tasks] / self._scale)
+
+    def last_work(self) -> int:
+        """About what the last solve took, in units that do not depend on the machine's speed."""
+        return int((self._highs.getInfo().simplex_iteration_count + 20) * self._highs.getNumNz() // 20)
 
     def boxed_in(self) -> Bools:
         """The tasks whose price the box held back."""

@@ -11,7 +11,7 @@ from ....instances.arrays import Floats, Ints
 from ....simulation.bot.queues import drained
 from ....simulation.compiled import in_place
 from .pricing import Line, Values, fill, response_time, step_cost, worth_running
-from .relaxation import rounding_allowance
+from .relaxation import safe_total
 
 _RUNS_A_STEP = 8
 
@@ -51,13 +51,10 @@ def best_periods(line: Line, prices: Floats, values: Values) -> tuple[float, Per
 def _collect(
     line: Line, prices: Floats, values: Values, periods: Periods, runs: Runs
 ) -> tuple[float, int, int]:
-    size, paid, earned, machines = len(line.task), 0.0, 0.0, 0
+    size, earned = len(line.task), 0.0
     period_count = run_count = 0
-    for price in prices:
-        paid += price
-    for kind in range(len(line.count)):
-        earned += line.count[kind] * fill(line, kind, prices, values)
-        machines += line.count[kind]
+    for kind in range(len(line.machines)):
+        earned += line.machines[kind] * fill(line, kind, prices, values)
         batch, best_queue_idle_at, runs_before = -1, 0, run_count
         for first in range(size):
             if first > 0 and line.elapsed[first] == 0:
@@ -86,4 +83,4 @@ def _collect(
                 periods.kind[period_count], periods.cost[period_count] = kind, cost
                 periods.first_batch[period_count], periods.end_batch[period_count] = batch, end_batch
                 period_count += 1
-    return paid + earned - rounding_allowance(line, paid, machines), period_count, run_count
+    return safe_total(line, prices, earned), period_count, run_count

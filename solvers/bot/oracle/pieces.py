@@ -37,11 +37,15 @@ def append(rows: Floats, first: int, end: int, edge: float, base: float, slope: 
 
 
 @in_place
-def _line_below(rows: Floats, row: int, left: float) -> tuple[float, float, float]:
+def _line_below(rows: Floats, row: int, left: float, steepest: float) -> tuple[float, float, float]:
     """One line under this row and the next: its base, its slope, and the most that it is lower by."""
     middle, right = rows[row, EDGE], rows[row + 1, EDGE]
     share = (middle - left) / (right - left) if right > left else 1.0
     slope = share * rows[row, SLOPE] + (1 - share) * rows[row + 1, SLOPE]
+    jump = rows[row + 1, BASE] - rows[row, BASE] + (rows[row + 1, SLOPE] - rows[row, SLOPE]) * middle
+    if jump > 0 and right > left:
+        # A ramp stays close to a whole flight of stairs, where a level would fall ever further below it.
+        slope = max(slope, min(steepest, slope + 2 * jump / (right - left)))
     near, far = rows[row, SLOPE] - slope, rows[row + 1, SLOPE] - slope
     a, b = rows[row, BASE] + near * left, rows[row, BASE] + near * middle
     c, d = rows[row + 1, BASE] + far * middle, rows[row + 1, BASE] + far * right
@@ -50,18 +54,21 @@ def _line_below(rows: Floats, row: int, left: float) -> tuple[float, float, floa
 
 
 @in_place
-def coarsen(rows: Floats, first: int, end: int, most: int) -> int:
-    """Join the neighbours that differ least until `most` rows are left. The function never rises."""
+def coarsen(rows: Floats, first: int, end: int, most: int, steepest: float) -> int:
+    """Join the neighbours that differ least until `most` rows are left. The function never rises.
+
+    A jump is smoothed into a slope of `steepest` at most, which keeps rounding errors bounded.
+    """
     allowed, left = 0.0, 0.0
     for row in range(first, end - 2):
-        allowed += _line_below(rows, row, left)[2] / (16 * (end - first))
+        allowed += _line_below(rows, row, left, steepest)[2] / (16 * (end - first))
         left = rows[row, EDGE]
     while end - first > most:
         row, kept, left = first, first, 0.0
         while row < end:
             base, slope = rows[row, BASE], rows[row, SLOPE]
             if row < end - 2:
-                joint_base, joint_slope, loss = _line_below(rows, row, left)
+                joint_base, joint_slope, loss = _line_below(rows, row, left, steepest)
                 if not loss > allowed:
                     row, base, slope = row + 1, joint_base, joint_slope
             left = rows[row, EDGE]

@@ -13,6 +13,9 @@ from ....simulation.bot.queues import drained
 from ....simulation.compiled import in_place
 from .pieces import BASE, EDGE, SLOPE, append, coarsen, value_at
 
+RAMP = 64
+"""For SR, a ramp rises by at most this many times the sum of the prices over all reachable backlogs."""
+
 
 class Line(NamedTuple):
     """The steps as each machine type sees them.
@@ -30,8 +33,8 @@ class Line(NamedTuple):
     """A step that would have a shorter response time waits until it has this one."""
     latest: Floats
     """A step may not have a longer response time."""
-    count: Ints
-    """Machines of each type."""
+    machines: Ints
+    """How many there are of each type."""
     time_weight: float
 
 
@@ -140,13 +143,17 @@ def _step_back(line: Line, values: Values, step: int, duration: float, price: fl
 @in_place
 def fill(line: Line, kind: int, prices: Floats, values: Values) -> float:
     """Compute one type's value functions. Returns a lower bound on one machine's net cost."""
-    count, backlog = len(line.task), 0.0
+    count, backlog, horizon, paid = len(line.task), 0.0, 0.0, 0.0
     for step in range(count):
         values.reach[step] = backlog = drained(backlog, line.elapsed[step])
         price = prices[line.task[step]]
         if _net_cost(line, kind, step, 0.0, price) < 0:
             longest = min(line.latest[step], _longest_response(line, step, price))
             backlog = max(backlog, min(response_time(line, kind, step, backlog), longest))
+            horizon = max(horizon, backlog)
+    for price in prices:
+        paid += price
+    steepest = RAMP * paid / horizon if line.time_weight == 0 and horizon > 0 else 0.0
     out = append(values.rows, 0, 0, np.inf, 0.0, 0.0)
     values.first[count], values.end[count] = 0, out
     for step in range(count - 1, -1, -1):
@@ -158,7 +165,7 @@ def fill(line: Line, kind: int, prices: Floats, values: Values) -> float:
             duration, price = 0.0, -np.inf  # never worth running, but time must pass
         end = _step_back(line, values, step, duration, price, out)
         if end - out > values.most_pieces:
-            end = coarsen(values.rows, out, end, values.most_pieces * 3 // 4)
+            end = coarsen(values.rows, out, end, values.most_pieces * 3 // 4, steepest)
         values.first[step], values.end[step], out = out, end, end
     return _value_from(values, 0, 0.0)
 

@@ -8,7 +8,7 @@ from ....instances.arrays import Floats
 from ....instances.bot.instance import Fleet, Tasks
 from ....simulation.bot.queues import TOLERANCE_S, drained
 from ....simulation.compiled import in_place
-from .pricing import Line, Values, fill, response_time, worth_running
+from .pricing import RAMP, Line, Values, fill, make_values, response_time, worth_running
 from .steps import machine_types, make_steps
 
 FEWEST_PIECES, MOST_PIECES = 16, 4096
@@ -38,10 +38,16 @@ class Relaxation:
             due = np.where(steps.deferred, -1.0, steps.deadline + TOLERANCE_S + rounding)
         elapsed = np.diff(steps.arrival, prepend=steps.arrival[0])
         duration[~fits] = np.inf
-        window = np.zeros(len(due)), np.full(len(due), np.inf)
-        self.line = Line(steps.task, elapsed, due, duration, *window, types.count, float(not counts_late))
+        # A task that has a deferred step is late only there.
+        can_defer = (np.bincount(steps.task)[steps.task] > 1) & ~steps.deferred
+        window = np.zeros(len(due)), np.where(can_defer, due, np.inf)
+        self.line = Line(steps.task, elapsed, due, duration, *window, types.machines, float(not counts_late))
         affordable = min(_PIECES_STORED // len(due), _PIECES_A_PASS // duration.size)
         self.most_pieces = max(FEWEST_PIECES, min(MOST_PIECES, affordable))
+
+    def bound(self, prices: Floats, most_pieces: int) -> float:
+        values = make_values(self.line, max(FEWEST_PIECES, min(most_pieces, self.most_pieces)))
+        return lagrangian(self.line, prices, values, np.empty(len(prices)))
 
 
 def rounded_up(bound: float, counts_late: bool) -> float:
@@ -50,25 +56,29 @@ def rounded_up(bound: float, counts_late: bool) -> float:
 
 
 @in_place
-def rounding_allowance(line: Line, paid: float, machines: int) -> float:
-    """More than floating-point error can add to a bound whose prices sum to `paid`."""
-    return 16 * _EPSILON * len(line.task) * (machines + 1) * paid
+def safe_total(line: Line, prices: Floats, earned: float) -> float:
+    """The prices plus the machines' net costs, less more than floating-point error can have added."""
+    paid, machines = 0.0, 0
+    for price in prices:
+        paid += price
+    for count in line.machines:
+        machines += count
+    largest_term = paid * (RAMP if line.time_weight == 0 else 1)
+    return paid + earned - 16 * _EPSILON * len(line.task) * (machines + 1) * largest_term
 
 
 @in_place
 def lagrangian(line: Line, prices: Floats, values: Values, uncovered: Floats) -> float:
     """A lower bound for any prices of 0 or more. Leaves a subgradient in `uncovered`."""
-    paid, earned, machines = 0.0, 0.0, 0
+    earned = 0.0
     for task in range(len(prices)):
-        paid += prices[task]
         uncovered[task] = 1.0
-    for kind in range(len(line.count)):
-        earned += line.count[kind] * fill(line, kind, prices, values)
-        machines += line.count[kind]
+    for kind in range(len(line.machines)):
+        earned += line.machines[kind] * fill(line, kind, prices, values)
         backlog = 0.0
         for step in range(len(line.task)):
             backlog = drained(backlog, line.elapsed[step])
             if worth_running(line, kind, prices, values, step, backlog):
-                uncovered[line.task[step]] -= line.count[kind]
+                uncovered[line.task[step]] -= line.machines[kind]
                 backlog = response_time(line, kind, step, backlog)
-    return paid + earned - rounding_allowance(line, paid, machines)
+    return safe_total(line, prices, earned)

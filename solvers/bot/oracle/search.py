@@ -1,4 +1,4 @@
-"""The `oracle` method: cut the instance into blocks, and narrow each one's gap in rounds of doubling effort."""
+"""The `oracle` method: cut the instance into blocks, and narrow their gaps in rounds of doubling effort."""
 
 import itertools
 import math

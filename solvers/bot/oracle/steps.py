@@ -28,7 +28,7 @@ class MachineTypes(NamedTuple):
     speed: Floats
     memory: Floats
     down_from: Floats
-    count: Ints
+    machines: Ints
 
 
 def task_range(instance: BotInstance, first: int, end: int) -> Tasks:

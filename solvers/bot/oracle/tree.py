@@ -23,7 +23,8 @@ _BOX = 0.03
 _ROUGHNESS = 0.1
 """Column generation stops when it could close only this share of the node's gap."""
 _DESCENTS_A_DIVE = 16
-_FIRST_PIECES = 64
+_FIRST_PIECES = 128
+_WORK_A_CALL = 20_000
 
 
 @dataclass
@@ -49,8 +50,9 @@ class Tree:
         self._open: list[tuple[float, int, Node]] = []
         self._present: Node | None = None
         self._least_closed = np.inf
-        self._numbers = itertools.count()
+        self._numbers = itertools.machines()
         self._clock = Clock()
+        self._work_left = 0
         self._search = self._explore()
         self.root = Node((), -np.inf, prices)
         self.nodes = 0
@@ -65,12 +67,13 @@ class Tree:
         least = min(self._least_closed, present.bound if present else np.inf)
         return self._whole(min(least, self._open[0][0]) if self._open else least)
 
-    def advance(self, iterations: int, clock: Clock) -> None:
-        """Solve the master this many more times at most."""
+    def advance(self, work: int, clock: Clock) -> None:
         self._clock = clock
-        for _ in itertools.islice(self._search, iterations):
-            if clock.expired:
-                return
+        self._work_left += work
+        if self._work_left > 0:
+            for _ in self._search:
+                if self._work_left <= 0 or clock.expired:
+                    return
 
     def _whole(self, bound: float) -> float:
         return rounded_up(max(0.0, bound), self._relaxation.counts_late)
@@ -81,7 +84,7 @@ class Tree:
     def _explore(self) -> Iterator[None]:
         """Take the leaf of least bound, and now and then dive from it for a schedule."""
         self._push(self.root)
-        for descent in itertools.count():
+        for descent in itertools.machines():
             if not self._open:
                 return
             node: Node | None = heapq.heappop(self._open)[2]
@@ -124,6 +127,7 @@ class Tree:
         def price_at(prices: Floats) -> int:
             nonlocal best, centre
             bound, periods, runs = best_periods(line, prices, self._values)
+            self._work_left -= _WORK_A_CALL + len(line.machines) * int(self._values.end[0])
             if bound > best:
                 best, centre = bound, prices
             if bound > node.bound:
@@ -134,6 +138,7 @@ class Tree:
         while not self._settled(node.bound):
             yield
             prices = master.solve(centre, width, self._clock)
+            self._work_left -= _WORK_A_CALL + master.last_work()
             if prices is None:
                 continue
             added = price_at(_SMOOTHING * centre + (1 - _SMOOTHING) * prices) or price_at(prices)

@@ -11,8 +11,7 @@ from ....instances.errors import InputError
 from ....simulation.bot.queues import can_run, on_time
 from ....simulation.certificate import Certificate
 from ....simulation.compiled import kernel
-from .pricing import make_values
-from .relaxation import FEWEST_PIECES, Relaxation, lagrangian, rounded_up
+from .relaxation import Relaxation, rounded_up
 from .steps import task_range
 
 RELAXATION = "machine-types"
@@ -54,7 +53,5 @@ def proven_bound(instance: BotInstance, certificate: Certificate) -> float:
             bounds.append(float(alone[first:end].sum()))
             continue
         relaxation = Relaxation(task_range(instance, first, end), instance.machines, counts_late)
-        values = make_values(relaxation.line, max(FEWEST_PIECES, min(pieces, relaxation.most_pieces)))
-        value = lagrangian(relaxation.line, prices[first:end], values, np.empty(end - first))
-        bounds.append(rounded_up(value, counts_late))
+        bounds.append(rounded_up(relaxation.bound(prices[first:end], pieces), counts_late))
     return as_objective(math.fsum(bounds), instance.size, counts_late)
