@@ -50,7 +50,7 @@ class Tree:
         self._open: list[tuple[float, int, Node]] = []
         self._present: Node | None = None
         self._least_closed = np.inf
-        self._numbers = itertools.machines()
+        self._numbers = itertools.count()
         self._clock = Clock()
         self._work_left = 0
         self._search = self._explore()
@@ -84,7 +84,7 @@ class Tree:
     def _explore(self) -> Iterator[None]:
         """Take the leaf of least bound, and now and then dive from it for a schedule."""
         self._push(self.root)
-        for descent in itertools.machines():
+        for descent in itertools.count():
             if not self._open:
                 return
             node: Node | None = heapq.heappop(self._open)[2]
