@@ -1,0 +1,81 @@
+"""A geo instance's size and load, and what looks wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..summary import flagged, spread
+from .horizon import SLOT_HOURS
+from .instance import GeoInstance
+
+_IDLE_LOAD = 0.001
+_LEAST_PRICE = 1.0
+"""If every price is smaller than this, they are probably in $/kWh."""
+_ROUNDING = 1e-9
+
+
+def describe(instance: GeoInstance) -> dict[str, Any]:
+    tasks, zones, series = instance.tasks, instance.zones, instance.series
+    load = _load_by_site(instance)
+    allowed = np.minimum(tasks.deadline, instance.slots) - tasks.arrival
+    hopeless = critical_paths(instance) > allowed
+    free_cooling = series.temperature <= instance.sites.free_cooling_c[:, None]
+    weak = zones.chiller_kw < zones.fixed_cores * zones.peak_kw
+    weak &= ~free_cooling.all(axis=1)[zones.site]
+    warnings = [
+        *flagged(instance.task_ids, hopeless, "tasks that miss their deadline even in the fastest zone"),
+        *flagged(instance.site_ids, load >= 1, "sites with more work than their cores can do"),
+        *flagged(instance.zone_ids, weak, "zones whose chiller cannot remove the heat of their fixed cores"),
+        *_remarks(instance, load),
+    ]
+    site_ids = instance.site_ids.tolist()
+    return {
+        "start": instance.start.isoformat(),
+        "slots": instance.slots,
+        "sites": len(site_ids),
+        "zones": len(instance.zone_ids),
+        "cores": int(zones.cores.sum()),
+        "tasks": instance.size,
+        "subtasks": len(instance.subtask_ids),
+        "edges": len(instance.graph.child),
+        "allowed_slots": spread(allowed.astype(np.float64)),
+        "load": dict(zip(site_ids, load.tolist(), strict=True)),
+        "price": dict(zip(site_ids, map(spread, series.price), strict=True)),
+        "negative_price_share": float((series.price < 0).mean()),
+        "temperature_c": dict(zip(site_ids, map(spread, series.temperature), strict=True)),
+        "free_cooling_share": float(free_cooling.mean()),
+        "has_carbon": series.carbon is not None,
+        "has_price_history": instance.price_history is not None,
+        "warnings": warnings,
+    }
+
+
+def critical_paths(instance: GeoInstance) -> Floats:
+    """Each task's least number of slots, were all its subtasks in the fastest zone."""
+    subtasks = instance.subtasks
+    length = np.ceil((subtasks.work - _ROUNDING) / (subtasks.cores * instance.zones.ghz.max() * SLOT_HOURS))
+    end, own = length.tolist(), length.tolist()
+    # Edges are in order of parent, and parents come before their children.
+    for parent, child in zip(*(ends.tolist() for ends in instance.edges), strict=True):
+        end[child] = max(end[child], end[parent] + own[child])
+    longest: Floats = np.maximum.reduceat(end, instance.graph.subtask_start[:-1])
+    return longest
+
+
+def _load_by_site(instance: GeoInstance) -> Floats:
+    """The work that arrives at a site over what its free cores can do in the horizon."""
+    zones, sites = instance.zones, len(instance.site_ids)
+    work = np.bincount(instance.tasks.origin[instance.subtasks.task], instance.subtasks.work, sites)
+    speed = np.bincount(zones.site, np.maximum(1, zones.cores - zones.fixed_cores) * zones.ghz, sites)
+    load: Floats = work / (speed * instance.slots * SLOT_HOURS)
+    return load
+
+
+def _remarks(instance: GeoInstance, load: Floats) -> list[str]:
+    remarks = {
+        "the sites are almost idle; is work in core GHz h?": load.max() < _IDLE_LOAD,
+        "every price is below 1; are they in $/MWh?": np.abs(instance.series.price).max() < _LEAST_PRICE,
+        "prices, weather and carbon are synthetic": instance.provenance.get("series") == "synthetic",
+    }
+    return [remark for remark, applies in remarks.items() if applies]
