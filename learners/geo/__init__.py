@@ -1,0 +1,1 @@
+"""Learning to run data centres: the environment, and H-MADDPG."""

@@ -1,0 +1,215 @@
+"""One episode of the two-layer game: what the agents may choose in each slot, and what follows."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from ...instances.arrays import Floats, Ints
+from ...instances.errors import InputError
+from ...instances.geo.horizon import SLOT_HOURS
+from ...instances.geo.instance import GeoInstance
+from ...simulation.geo.accounts import MWH_PER_KW, by_site
+from ...simulation.geo.forecast import ForecastOptions
+from ...simulation.geo.online import Simulation
+from ...simulation.geo.physics import FULL_FAN
+from ...simulation.geo.plan import new_plan
+from ...solvers.geo.rules import static_plan
+from . import placing, regulating
+from .choices import LONG_SLOTS, Choice, Scene, Sizes
+from .outlook import UNPLANNED, Ledger, outlook_of, owed, quotes
+
+GLOBAL, SCHEDULER, REGULATOR = "global", "scheduler", "regulator"
+ACTORS = {GLOBAL: ("site",), SCHEDULER: ("zone", "start"), REGULATOR: ("cores", "level", "cooling")}
+"""The kinds of choice that each actor makes."""
+CASES = {1: (GLOBAL, SCHEDULER, REGULATOR), 2: (GLOBAL, SCHEDULER), 3: (SCHEDULER,)}
+
+
+class Sight(ForecastOptions):
+    """What the agents are shown. A policy can run under other values than it was trained with."""
+
+    top_tasks: int = Field(64, ge=1, le=100_000)
+    """Tasks that the global agent decides in a slot. The less pressing stay at their origin."""
+    top_subtasks: int = Field(256, ge=1, le=100_000)
+    """Subtasks that a site decides in a slot. The less pressing start at once."""
+
+
+class Rules(Sight):
+    case: int = Field(1, ge=1, le=3)
+    """The paper's case. 2 has the controls of `static` and no regulation; 3 has no global agent either."""
+    bandwidth_weight: float = Field(0.01, ge=0)
+    """In the global reward: of the bandwidth of refused moves, as a share of all links."""
+    balance_weight: float = Field(0.01, ge=0)
+    """In the global reward: of the variance of the sites' load."""
+    safety_weight: float = Field(0.001, ge=0)
+    """In a site's reward: of the shares of cores and of fan speed that the safety layer had to add."""
+
+
+class Payoff(NamedTuple):
+    """One slot, in dollars for each site. A penalty is weighed in `Game.unit` for the whole."""
+
+    energy: Floats
+    transfer: Floats
+    """Charged to the site that receives."""
+    sla: Floats
+    global_penalty: Floats
+    local_penalty: Floats
+    prepaid: Floats
+    """The costs that were already certain, less what this slot's choices leave to be paid later."""
+
+    @property
+    def cost(self) -> float:
+        return float((self.energy + self.transfer + self.sla).sum())
+
+    @property
+    def global_loss(self) -> Floats:
+        return self.energy + self.transfer + self.sla + self.global_penalty
+
+    @property
+    def local_loss(self) -> Floats:
+        return self.energy + self.sla + self.local_penalty
+
+
+def on_like_sites(given: GeoInstance | Iterable[GeoInstance]) -> list[GeoInstance]:
+    """Instances whose observations and actions have the same shapes."""
+    instances = list(given) if isinstance(given, Iterable) else [given]
+    if not instances or not all(isinstance(instance, GeoInstance) for instance in instances):
+        raise InputError("an environment needs one or more geo instances; read a file with load()")
+    for other in instances[1:]:
+        if not np.array_equal(instances[0].sites.zone_start, other.sites.zone_start):
+            raise InputError(
+                f"{instances[0].name!r} and {other.name!r} differ in their numbers of sites or zones; "
+                "train on each layout apart"
+            )
+    return instances
+
+
+class Game:
+    """`scene` and `choices` are those of the present slot, until the run is done.
+
+    All agents move at once, so a site first sees a task's subtasks in the slot after it arrives. They wait
+    for that, unless the safety layer must start them.
+    """
+
+    def __init__(self, instance: GeoInstance, objective: str, rules: Rules, seed: int = 0) -> None:
+        self.rules, self.actors = rules, CASES[rules.case]
+        self.run = run = Simulation(instance, objective, rules, seed)
+        run.plan = (new_plan if REGULATOR in self.actors else static_plan)(run.world)
+        run.plan.start[:] = UNPLANNED
+        self.sizes = Sizes.of(run.world)
+        self.unit = self.sizes.site_mwh * max(1.0, float(np.abs(run.world.price).mean()))
+        """Dollars: an average site at its peak for a slot. It knows the future, so no observation uses it."""
+        self._free_at = np.zeros_like(run.plan.start)
+        self._oldest = 0
+        """No task before this one is unfinished."""
+        self._look()
+
+    def _look(self) -> None:
+        run, sites = self.run, self.run.world.sites
+        forecast = run.forecaster(run.slot)
+        outlook = outlook_of(forecast, sites.aux, sites.free_cooling_c, run.slot)
+        load = np.zeros((len(sites.aux), 2 * LONG_SLOTS + 1))
+        self._ledger = Ledger(
+            outlook, run.slot, run.caution.margin_slots, run.plan.start, self._free_at, load
+        )
+        first, stop = run.world.arrival_start[run.slot : run.slot + 2].tolist()
+        self._owed = owed(run.world, run.state, self._ledger, self._oldest, first)
+        self._quotes, paths = quotes(run.world, run.state, self._ledger, first, stop)
+        shares = load / self.sizes.spare_cores[:, None]
+        self.scene = scene = Scene(run, self.sizes, outlook, forecast.outdoor_c, shares)
+        self.choices: dict[str, Choice] = {}
+        if GLOBAL in self.actors:
+            self.choices["site"] = placing.site_choice(
+                scene, first, self._quotes, paths, self.rules.top_tasks
+            )
+        subtasks, latest = self._pending()
+        self.choices["zone"] = placing.zone_choice(scene, subtasks, latest)
+        self.choices["start"] = placing.start_choice(scene, subtasks, latest)
+        if REGULATOR in self.actors:
+            self.choices["cores"] = regulating.core_choice(scene)
+            self.choices["level"] = regulating.level_choice(scene)
+            self.choices["cooling"] = regulating.cooling_choice(scene)
+
+    def _pending(self) -> tuple[Ints, Ints]:
+        """Each site's most pressing subtasks of those that are newly ready, and their latest starts."""
+        run, subtasks = self.run, self.run.world.subtasks
+        ready = run.state.ready.members[: run.state.ready.size[0]]
+        new = ready[run.plan.start[ready] == UNPLANNED]
+        latest = placing.latest_starts(self.scene, new)
+        run.plan.start[new], run.plan.priority[new] = run.slot, latest
+        order = placing.most_pressing(subtasks.work[new], latest + 1 - run.slot, len(new))
+        site = run.state.schedule.site[subtasks.task[new[order]]]
+        by_priority = np.argsort(site, kind="stable")
+        order, site = order[by_priority], site[by_priority]
+        shown = order[np.arange(len(site)) - site.searchsorted(site) < self.rules.top_subtasks]
+        return new[shown], latest[shown]
+
+    def step(self, options: Mapping[str, Ints]) -> Payoff:
+        """Take an option for each member of each choice, and let the slot pass."""
+        run, heat_before = self.run, self._stored_heat()
+        self._wish({kind: self.choices[kind].value[np.arange(len(at)), at] for kind, at in options.items()})
+        slot = run.slot
+        run.step()
+        payoff = self._settle(slot, heat_before)
+        if not run.done:
+            self._look()
+        return payoff
+
+    def _wish(self, values: Mapping[str, Ints]) -> None:
+        plan, slot = self.run.plan, self.run.slot
+        for kind in values.keys() & {"site", "zone", "start"}:
+            getattr(plan, kind)[self.choices[kind].members] = values[kind]
+        if REGULATOR in self.actors:
+            controls, free = plan.controls, self.scene.free_cooling[self.run.world.zones.site]
+            fan, set_point = regulating.last_cooling(self.scene)
+            controls.cores[:, slot], controls.level[:, slot] = values["cores"], values["level"]
+            controls.fan[:, slot] = np.where(free, values["cooling"], fan)
+            controls.set_point[:, slot] = np.where(free, set_point, values["cooling"])
+
+    def _stored_heat(self) -> Floats:
+        """Dollars: what it would cost each site now to take out its rooms' heat."""
+        world = self.run.world
+        heat_kwh = by_site(world, self.run.state.rooms.temperature * world.zones.heat_kwh_per_k)
+        return heat_kwh / SLOT_HOURS * MWH_PER_KW * self.scene.outlook.cooling_price[:, 0]
+
+    def _settle(self, slot: int, heat_before: Floats) -> Payoff:
+        world, state, sites = self.run.world, self.run.state, len(self.sizes.spare_cores)
+        first, stop = world.arrival_start[slot : slot + 2].tolist()
+        live, new = slice(self._oldest, stop), slice(first, stop)
+        site, origin = state.schedule.site, world.tasks.origin[new]
+        before = np.append(self._owed, self._quotes[np.arange(stop - first), origin])
+        after = owed(world, state, self._ledger._replace(now=slot + 1), self._oldest, stop)
+        unfinished, deadline = ~np.isnan(after), world.tasks.deadline[live]
+        violations = unfinished * ((deadline == slot + 1) + self.run.done * (1 + (deadline > slot + 1)))
+        self._oldest += int(np.append(unfinished, True).argmax())
+        it_kw = (1 + world.sites.aux) * by_site(world, state.trace.it_kw[:, slot])
+        power_kw = it_kw + by_site(world, state.trace.cooling_kw[:, slot])
+        fixed_kw = by_site(world, world.zones.fixed_cores * world.zones.peak_kw)
+        paid_off = np.bincount(site[live], np.nan_to_num(before) - np.nan_to_num(after), sites)
+        moved_mb = world.tasks.megabytes[new] * (site[new] != origin)
+        return Payoff(
+            energy=world.price[:, slot] * power_kw * MWH_PER_KW,
+            transfer=world.tariff.transfer_price * np.bincount(site[new], moved_mb, sites),
+            sla=world.tariff.violation_price * np.bincount(site[live], violations, sites),
+            global_penalty=self.unit * self._global_penalty(slot, new),
+            local_penalty=self.unit * self._local_penalty(slot),
+            prepaid=paid_off
+            + heat_before
+            - self._stored_heat()
+            + fixed_kw * MWH_PER_KW * self.scene.outlook.price[:, 0],
+        )
+
+    def _global_penalty(self, slot: int, new: slice) -> Floats:
+        world, state, wished = self.run.world, self.run.state, self.run.plan.site[new]
+        load = by_site(world, state.trace.running[:, slot]) / self.sizes.spare_cores
+        refused = world.tasks.mbps[new] * (wished != state.schedule.site[new])
+        links = np.maximum(world.sites.link_mbps, 0).sum() or 1.0
+        penalty: Floats = self.rules.bandwidth_weight * np.bincount(wished, refused, len(load)) / links
+        return penalty + self.rules.balance_weight * (load - load.mean()) ** 2 / len(load)
+
+    def _local_penalty(self, slot: int) -> Floats:
+        world, wished, granted = self.run.world, self.run.plan.controls, self.run.state.schedule.controls
+        cores = np.maximum(0, granted.cores[:, slot] - wished.cores[:, slot]) / world.zones.cores
+        fan = (granted.fan[:, slot] - wished.fan[:, slot]) / FULL_FAN
+        return self.rules.safety_weight * by_site(world, cores + fan) / np.diff(world.sites.zone_start)
