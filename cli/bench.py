@@ -17,13 +17,20 @@ def _names(meaning: str, *flags: str) -> Any:
 
 @app.command()
 def bench(
-    files: Annotated[list[Path], typer.Argument(help="One study (TOML), or instance files.")],
+    files: Annotated[list[Path], typer.Argument(help="One study (TOML), or instance files and sites files.")],
     methods: Annotated[
         list[str] | None, _names("Built-in names, file.py:name, folders of schedules.")
     ] = None,
     objectives: Annotated[
         list[str] | None, _names("Default: the problem's first.", "--objectives", "--objective")
     ] = None,
+    dates: Annotated[
+        str | None,
+        typer.Option(metavar="FIRST..LAST", help="The days of a sites file. End with /7 for every 7th."),
+    ] = None,
+    skip_missing: Annotated[
+        bool, typer.Option("--skip-missing", help="Leave out, and list, days that lack data.")
+    ] = False,
     seeds: Annotated[int | None, typer.Option(help="Run each method with seeds 0 to N - 1 (1).")] = None,
     time_limit: Annotated[float | None, typer.Option(help="Seconds a run (30 for a search).")] = None,
     timeout: Annotated[float | None, typer.Option(help="Seconds after which a run counts as hung.")] = None,
@@ -56,6 +63,8 @@ def bench(
         files,
         methods=_split(methods),
         objectives=_split(objectives),
+        dates=dates,
+        skip_missing=skip_missing or None,
         seeds=seeds,
         time_limit=time_limit,
         timeout=timeout,

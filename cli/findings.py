@@ -8,6 +8,7 @@ import typer
 from ..experiments.sizing import smallest_fleets
 from ..experiments.statistics import contests, summarise
 from ..experiments.study.conduct import Findings
+from ..experiments.totals import adds_up, totals
 from ..simulation.problem import get_problem
 from .common import print_rows
 
@@ -49,7 +50,22 @@ def _print_contest(rows: pd.DataFrame) -> None:
         typer.echo(f"It holds for {problem.rules}.")
     if bounds.isna().any():
         typer.echo(f"\n{bounds.isna().sum()} of {len(bounds)} instance(s) have no bound, and so no gap.")
+    if adds_up(problem.name) and rows["objective"].notna().any():
+        _print_totals(totals(rows), totals(rows, monthly=True), goal.unit)
     _print_failures(rows)
+
+
+def _print_totals(sums: pd.DataFrame, months: pd.DataFrame, unit: str) -> None:
+    typer.echo("\nSummed over the days that each method solved\n")
+    table = [
+        ("method", "days", *(f"{name} ({unit})" for name in ("total", "bound", "gap")), "gap", "monthly gaps")
+    ]
+    for _, row in sums.iterrows():
+        gaps = months["gap"][months["method"] == row["method"]].dropna()
+        amounts = (_show(row[name], ",.2f") for name in ("objective", "bound", "distance"))
+        spread = f"{gaps.min():.2%} to {gaps.max():.2%}" if len(gaps) > 1 else "-"
+        table.append((row["method"], str(row["days"]), *amounts, _show(row["gap"], ".2%"), spread))
+    print_rows(table)
 
 
 def _method_cells(method: "pd.Series[Any]", names: list[str]) -> tuple[str, ...]:

@@ -25,13 +25,14 @@ def bench(
 ) -> pd.DataFrame:
     """Run each method on each instance, and return a row for each instance, objective, method and seed.
 
-    `instances_or_study` is a TOML study, or instances, files and generator tables. A method is a built-in
-    name, a callable, `"file.py:name"`, a folder of schedules, or a dict of `method` and any of `label`,
-    `options`, `time_limit` and `policy`. `methods` may also map labels to them. `seeds` is a count or a list.
+    `instances_or_study` is a TOML study, or instances, files, sites files and generator tables. A method is
+    a built-in name, a callable, `"file.py:name"`, a folder of schedules, or a dict of `method` and any of
+    `label`, `options`, `time_limit` and `policy`. `methods` may also map labels to them. `seeds` is a count
+    or a list.
 
     With `output`, rows are stored as they finish, a second call does only what is missing, and the folder
     gets the report. `jobs` is the number of local workers, and `cluster` a Dask scheduler's address.
-    Any other key of a study file is a keyword too, such as `bound={"time_limit": 5}` or `timeout=60`.
+    Any other key of a study file is a keyword too, such as `bound={"time_limit": 5}` or `skip_missing=True`.
     """
     study = make_study(
         instances_or_study,

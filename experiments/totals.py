@@ -17,7 +17,7 @@ def by_day(rows: pd.DataFrame) -> pd.DataFrame:
     keys = ["method", "instance"]
     groups = rows.groupby(keys, sort=False)
     days = groups[["objective", "bound", *metric_names(rows)]].mean()
-    days["month"] = groups["date"].first().str[:7] if "date" in rows else ""
+    days["month"] = groups["date"].first().astype("str").str[:7] if "date" in rows else ""
     solved: pd.DataFrame = days[groups["objective"].count() == groups.size()]
     return solved.reset_index().fillna({"month": ""})
 

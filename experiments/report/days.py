@@ -71,8 +71,8 @@ def totals_topic(contest: Contest) -> Topic:
         columns.append(Column(f"Monthly {measure} %", cells))
     caption = (
         f"{contest.objective.label.capitalize()} and its bound, each summed over the days on which no seed "
-        "of the method failed. Gap and excess divide their difference by the total and by the bound. Unlike a "
-        "mean of daily gaps, they are not swayed by a day that costs next to nothing. The saving is on "
+        "of the method failed. Gap and excess divide their difference by the total and by the bound. Unlike "
+        "a mean of daily gaps, they are not swayed by a day that costs next to nothing. The saving is on "
         f"{contest.baseline}, over the days that both solved."
     )
     return Topic("Totals", table=Table(f"{contest.name}-{measure}-totals", caption, columns))

@@ -7,6 +7,7 @@ from ...instances.storage import load
 from ..plot import draw_schedule
 from ..registry import TOOLS, get_tool
 from ..schedules import load_schedule
+from ..study.folder import example_schedule
 from ..totals import adds_up, by_day
 from . import charts, days, fleets, lines, tables
 from .contest import Contest
@@ -28,7 +29,7 @@ def sections(run: Run, contests: list[Contest]) -> Iterator[Section]:
         yield Section(sizing.name, sizing.title, fleets.fleet_verdict(sizing), [topic])
     if example := run.manifest.get("example"):
         instance = load(run.folder / "example" / "instance.json")
-        schedule = load_schedule(instance, run.folder / "example" / "schedule.csv")
+        schedule = load_schedule(instance, example_schedule(run.folder, instance))
         caption = f"The schedule that {example['method']} made for {example['instance']}."
         picture = Picture("schedule", caption, partial(draw_schedule, instance=instance, schedule=schedule))
         yield Section("schedule", "One schedule", None, [Topic("", picture)])

@@ -15,6 +15,7 @@ from .frames import curves_frame, results_frame
 from .hardware import usable_cores
 from .plan import Plan
 from .pools import ClusterPool, LocalPool, Pool
+from .references import reference_scores
 from .runner import Runner
 from .scoring import Score, brackets, score
 from .settings import Study
@@ -43,8 +44,9 @@ def conduct(study: Study, output: PathLike | None, jobs: int | None, cluster: st
     # The store's lock covers the whole folder, until the report is written.
     with closing(Store(folder)) as store:
         with closing(Runner(store, partial(_open_pool, jobs, cluster, study.threads))) as runner:
-            scores, results = _results(plan, runner)
+            scores, tables = _results(plan, runner, with_references=folder is not None)
             sizing = run_sweeps(plan, runner, sweeps) if sweeps else pd.DataFrame()
+        results = tables["results"]
         if folder is None:
             return Findings(results, sizing, None)
         from ..report import report  # it loads Matplotlib, and imports this package
@@ -53,7 +55,7 @@ def conduct(study: Study, output: PathLike | None, jobs: int | None, cluster: st
         log.info("Did %d runs, and found %d in %s.", runner.performed, found, folder)
         processors = sorted({each["processor"] for each in runner.records.values() if "processor" in each})
         workers = {"workers": "Dask" if cluster else jobs, "worker_processors": ", ".join(processors)}
-        tables = {"results": results, "curves": curves_frame(scores), "sizing": sizing}
+        tables |= {"curves": curves_frame(scores), "sizing": sizing}
         write_run(folder, plan, scores, tables, workers)
         return Findings(results, sizing, report(folder))
 
@@ -66,8 +68,15 @@ def _open_pool(jobs: int, cluster: str | None, threads: int) -> Pool:
     return LocalPool(jobs, threads)
 
 
-def _results(plan: Plan, runner: Runner) -> tuple[list[Score], pd.DataFrame]:
+def _results(
+    plan: Plan, runner: Runner, with_references: bool
+) -> tuple[list[Score], dict[str, pd.DataFrame]]:
     bounds = {case: job for case in plan.cases if (job := plan.bound_job(case, drawn=case is plan.example))}
     scores = score(plan, runner, plan.cases, alongside=bounds.values())
+    references = reference_scores(plan, runner, bounds) if with_references else []
     records = [(case, runner.records[job.key]) for case, job in bounds.items()]
-    return scores, results_frame(scores, brackets(records + [(each.case, each.record) for each in scores]))
+    known = brackets(records + [(each.case, each.record) for each in scores + references])
+    return scores, {
+        "results": results_frame(scores, known),
+        "references": results_frame(references, known) if references else pd.DataFrame(),
+    }

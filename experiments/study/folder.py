@@ -7,10 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from ...instances.base import Instance
 from ...instances.errors import InputError
 from ...instances.files import write_bytes, write_text
 from ...instances.storage import save
 from ...instances.tables import write_table
+from ...simulation.problem import get_problem
 from .contenders import Contender
 from .frames import trainings
 from .hardware import hardware
@@ -24,6 +26,7 @@ from .workloads import Workloads
 FORMAT_VERSION = 1
 _OURS = (
     "results.csv",
+    "references.csv",
     "curves.csv",
     "sizing.csv",
     "manifest.json",
@@ -63,12 +66,16 @@ def write_run(
     write_text(folder / "manifest.json", json.dumps(manifest, indent=1, default=repr) + "\n")
 
 
+def example_schedule(folder: Path, instance: Instance) -> Path:
+    return folder / "example" / f"schedule{get_problem(instance.problem).schedule_suffix}"
+
+
 def _write_example(folder: Path, scores: list[Score]) -> dict[str, Any]:
     """The best schedule of those that were kept, by an online method if there is one."""
     kept = [each for each in scores if "schedule" in each.record]
+    for name in ("instance.json", "schedule.csv", "schedule.json"):
+        (folder / "example" / name).unlink(missing_ok=True)
     if not kept:
-        for name in ("instance.json", "schedule.csv"):
-            (folder / "example" / name).unlink(missing_ok=True)
         return {}
     case = kept[0].case
     best = min(
@@ -76,7 +83,7 @@ def _write_example(folder: Path, scores: list[Score]) -> dict[str, Any]:
         key=lambda each: (not each.contender.online, case.objective.sign * (each.value or 0)),
     )
     save(case.instance, folder / "example" / "instance.json")
-    write_bytes(folder / "example" / "schedule.csv", best.record["schedule"].encode())
+    write_bytes(example_schedule(folder, case.instance), best.record["schedule"].encode())
     return {"example": {"instance": case.label, "method": best.contender.label}}
 
 
@@ -94,6 +101,7 @@ def _manifest(plan: Plan, scores: list[Score], workers: dict[str, Any]) -> dict[
         "methods": [_describe(each) for each in plan.contenders],
         "bounds": [_describe(each) for each in plan.bounding.values() if each],
         "instances": _listing(plan.instances),
+        "skipped": [day._asdict() for day in plan.skipped],
         "train": _listing(plan.training),
         "policies": [
             dict(zip(keys, key, strict=True)) | {"file": training["policy"]}

@@ -17,6 +17,8 @@ _CURVE_COLUMNS = ["problem", "method", "objective_name", "seed", "step", "second
 
 def results_frame(scores: list[Score], brackets: dict[Case, Bracket]) -> pd.DataFrame:
     frame = pd.DataFrame([_row(score, brackets[score.case]) for score in scores])
+    if frame["date"].isna().all():
+        del frame["date"]
     return frame.astype(dict.fromkeys(_MEASURES, float) | {"error": "str"})
 
 
@@ -27,6 +29,7 @@ def _row(score: Score, bracket: Bracket) -> dict[str, Any]:
         "problem": case.instance.problem,
         "instance": case.label,
         "instance_hash": case.instance.content_hash,
+        "date": case.instance.provenance.get("date"),
         "size": case.instance.size,
         "method": contender.label,
         "online": contender.online,

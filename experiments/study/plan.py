@@ -11,6 +11,7 @@ from ...instances.errors import InputError, look_up, unknown_name
 from ...instances.files import read_bytes
 from ...simulation.problem import Objective, get_problem
 from .contenders import Contender, bounding, contenders
+from .dated import dated_table
 from .runner import Job
 from .settings import MOST_RUNS, Study
 from .versions import code_version, digest, digest_bytes
@@ -30,6 +31,11 @@ class Case(NamedTuple):
     instance: Instance
     objective: Objective
 
+    @property
+    def file_name(self) -> str:
+        """Of its schedule, in a folder of schedules."""
+        return self.label + get_problem(self.instance.problem).schedule_suffix
+
 
 class Plan:
     """Making it checks the whole study, so that a fault is refused before any work."""
@@ -37,7 +43,11 @@ class Plan:
     def __init__(self, study: Study, draws: bool) -> None:
         self.study = study
         self.seeds = list(dict.fromkeys(study.seeds))
-        self.instances = gather(study.instances)
+        if study.dates is not None and not any(map(dated_table, study.instances)):
+            raise InputError("dates need a sites file (TOML) among the instances")
+        self.instances, self.skipped = gather(
+            study.instances, dates=study.dates, skip_missing=study.skip_missing
+        )
         if not self.instances:
             raise InputError("the study has no instances; name some files or a generator")
         self.problems = list(dict.fromkeys(each.problem for each in self.instances.values()))
@@ -46,7 +56,7 @@ class Plan:
         self.bounding = {problem: bounding(study, problem) for problem in self.problems}
         if study.baseline is not None:
             look_up("baseline", study.baseline, {each.label: each for each in self.contenders})
-        self.training = gather(study.train)
+        self.training, _ = gather(study.train, skip_missing=study.skip_missing)
         require_apart(self.training, self.instances)
         self.cases = [
             Case(label, instance, objective)
@@ -75,7 +85,7 @@ class Plan:
                 raise InputError(f"{each.label} needs a {each.problem} instance among those to train on")
         for folder in {each.method for each in self.contenders if isinstance(each.method, Path)}:
             if not any(schedule_file(folder, case) for case in self.cases):
-                expected = folder / f"{self.cases[0].label}.csv"
+                expected = folder / self.cases[0].file_name
                 raise InputError(f"{folder} has no schedule for any instance; name them like {expected}")
 
     def _pack(self, instance: Instance) -> bytes:

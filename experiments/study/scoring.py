@@ -75,7 +75,7 @@ def _record(runner: Runner, entry: Entry, job: Job | None, training: Record | No
         return runner.records[job.key]
     if training:
         return failure(f"its training failed: {training['error']}")
-    return failure(f"the folder has no {entry.case.label}.csv")
+    return failure(f"the folder has no {entry.case.file_name}")
 
 
 class Bracket(NamedTuple):

@@ -1,7 +1,5 @@
 """What a study asks for, whether it comes from a TOML file, from flags or from Python."""
 
-import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +7,9 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from ...instances.errors import InputError
-from ...instances.files import PathLike, read_bytes
+from ...instances.files import PathLike, read_toml
 from ...instances.options import Options
+from .dated import dated_table, is_toml
 
 MOST_RUNS = 1_000_000
 """A study of more rows than this is refused, as is a grid or a count of seeds that alone passes it."""
@@ -46,6 +45,8 @@ class Study(Options):
 
     title: str = ""
     instances: list[Any] = []  # noqa: RUF012
+    dates: Any = None
+    skip_missing: bool | None = None
     methods: list[MethodSettings] = []  # noqa: RUF012
     objectives: list[str] = []  # noqa: RUF012
     seeds: list[NonNegativeInt] = Field([0], min_length=1)
@@ -104,7 +105,7 @@ def make_study(instances_or_study: Any, **given: Any) -> Study:
     """The study in a TOML file, or on some instances. Settings that are not None replace the file's."""
     sources = as_list(instances_or_study)
     settings = {name: value for name, value in given.items() if value is not None}
-    files = [each for each in sources if isinstance(each, str | os.PathLike) and Path(each).suffix == ".toml"]
+    files = [each for each in sources if is_toml(each) and "sites" not in read_toml(each)]
     if not files:
         return Study.parse({"instances": sources, **settings}, "setting")
     if len(sources) > 1:
@@ -120,16 +121,24 @@ def make_study(instances_or_study: Any, **given: Any) -> Study:
 
 def read_study(path: PathLike) -> Study:
     """Read a study file. Its paths count from its own folder."""
-    content = read_bytes(path)
+    keys = read_toml(path)
     try:
-        study = Study.parse(tomllib.loads(content.decode("utf-8-sig")), "key")
-    except ValueError as error:
+        study = Study.parse(keys, "key")
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
     folder = Path(path).parent
     anchored = {
-        name: [folder / each if isinstance(each, str) else each for each in getattr(study, name)]
-        for name in ("instances", "train")
+        name: [_anchored(each, folder) for each in getattr(study, name)] for name in ("instances", "train")
     }
     for each in study.methods:
         each._folder = folder
     return study.model_copy(update=anchored | {"title": study.title or Path(path).stem})
+
+
+def _anchored(source: Any, folder: Path) -> Any:
+    if isinstance(source, str):
+        return folder / source
+    if table := dated_table(source):
+        paths = {key: folder / table[key] for key in ("sites", "folder") if isinstance(table.get(key), str)}
+        return {**table, **paths}
+    return source

@@ -181,7 +181,11 @@ def _as_file(name: str, content: bytes | None) -> Iterator[Path | None]:
 
 def _schedule_text(instance: Instance, schedule: Any) -> str:
     with TemporaryDirectory() as folder:
-        save_schedule(instance, schedule, path := Path(folder, "schedule.csv"))
+        save_schedule(
+            instance,
+            schedule,
+            path := Path(folder, f"schedule{get_problem(instance.problem).schedule_suffix}"),
+        )
         return path.read_bytes().decode()
 
 

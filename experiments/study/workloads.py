@@ -14,6 +14,7 @@ from ...instances.base import Instance
 from ...instances.errors import InputError
 from ...instances.storage import load
 from ..solve import generate
+from .dated import Skipped, dated_instances, dated_table
 from .settings import MOST_RUNS, as_list
 
 log = logging.getLogger("schedgap")
@@ -22,15 +23,23 @@ Workloads = dict[str, Instance]
 """By label."""
 
 
-def gather(sources: Iterable[Any]) -> Workloads:
-    """An instance that is given twice counts once, since its copy would be no second sample."""
+def gather(sources: Iterable[Any], **dating: Any) -> tuple[Workloads, list[Skipped]]:
+    """The instances, and the days that were left out. `dating` replaces keys of each table of dates.
+
+    An instance that is given twice counts once, since its copy would be no second sample.
+    """
     labels: dict[Instance, str] = {}
+    skipped: list[Skipped] = []
+    given = {key: value for key, value in dating.items() if value is not None}
     for source in sources:
-        for label, instance in _expand(source):
+        table = dated_table(source)
+        for label, instance in dated_instances({**table, **given}, skipped) if table else _expand(source):
             if instance in labels:
                 log.warning("%s is the same instance as %s, and is left out.", label, labels[instance])
             labels.setdefault(instance, label.strip() or instance.problem)
-    return dict(zip(distinct(list(labels.values())), labels, strict=True))
+    for day in skipped:
+        log.warning("Skipped %s: %s.", *day)
+    return dict(zip(distinct(list(labels.values())), labels, strict=True)), skipped
 
 
 def distinct(labels: Sequence[str]) -> list[str]:
@@ -61,7 +70,9 @@ def _expand(source: Any) -> Iterator[tuple[str, Instance]]:
 def _grid(table: Mapping[str, Any]) -> list[tuple[str, Instance]]:
     """Every combination of the parameters that are lists."""
     if "generate" not in table:
-        raise InputError(f'a table of instances needs a key such as generate = "bot"; it has {list(table)}')
+        raise InputError(
+            f'a table of instances needs generate = "bot" or sites = "FILE"; it has {list(table)}'
+        )
     axes = {name: as_list(values) for name, values in table.items() if name != "generate"}
     if not 0 < (count := math.prod(map(len, axes.values()))) <= MOST_RUNS:
         raise InputError(f"a grid must hold 1 to {MOST_RUNS:,} instances, not {count:,}")
@@ -90,6 +101,8 @@ def require_apart(training: Workloads, scored: Workloads) -> None:
 
 def _marks(instance: Instance) -> Iterator[tuple[str, ...]]:
     yield "content", instance.content_hash
+    if "date" in instance.provenance:
+        yield "date", instance.problem, str(instance.provenance["date"])
     # One seed gives the same first tasks, whatever their number and the fleet.
     if {"generator", "seed"} <= instance.provenance.keys():
         yield "generator seed", instance.problem, str(instance.provenance["seed"])

@@ -69,7 +69,7 @@ class Days:
         edges = int(start.timestamp()) + _SLOT_S * np.arange(-DAY_SLOTS, slots + 1)
         series = {name: _means(sources, edges[DAY_SLOTS:]) for name, sources in self._series.items()}
         workload, origin = self._workload(day)
-        settings = {"start": start.isoformat(), "slots": slots, **self.file.tariff}
+        settings: dict[str, Any] = {"start": start.isoformat(), "slots": slots, **self.file.tariff}
         tables = self._hardware | workload
         tables["settings"] = {name: [value] for name, value in settings.items()}
         tables["series"] = series_table(self._site_ids, 0, **series)

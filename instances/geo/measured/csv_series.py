@@ -39,7 +39,7 @@ def read_csv_series(path: Path, settings: SeriesFile, quantity: Quantity) -> Tim
     stamps = utc_stamps(table, "time", settings.time_format, settings.timezone)
     placed = stamps.dropna().sort_values(kind="stable")
     table = replace(table, cells=table.cells.loc[placed.index])
-    seconds = placed.dt.as_unit("s").astype("int64").to_numpy()
+    seconds = np.asarray(placed.dt.as_unit("s").astype("int64"), np.int64)
     values = quantity.read(table, "value", settings.unit)
     source = f"{table.source}, column {table.headings['value']},"
     if np.isnan(values).all():

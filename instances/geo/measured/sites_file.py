@@ -1,7 +1,6 @@
 """The sites file: sites, their zones and series, a workload and dates. docs/geo-data.md explains it."""
 
 import datetime
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ...arrays import Columns
 from ...errors import InputError, unknown_name
-from ...files import PathLike, read_bytes
+from ...files import PathLike, read_toml
 from ...options import Options
 from ..document import SiteColumns, ZoneColumns
 from ..horizon import Tariff
@@ -82,7 +81,7 @@ class SitesFile(Options):
     link_mbps: float = Field(1000, ge=0)
     links: list[Link] | None = None
     tariff: dict[str, float] = {}  # noqa: RUF012
-    workload: WorkloadParameters = WorkloadParameters()
+    workload: WorkloadParameters = WorkloadParameters.parse({})
     tables: TaskFiles | None = None
 
     @field_validator("dates", mode="before")
@@ -140,15 +139,14 @@ class SitesFile(Options):
 
 def read_sites_file(path: PathLike, workload: Mapping[str, Any]) -> SitesFile:
     """`workload` replaces the file's keys of that table."""
-    content = read_bytes(path)
+    keys = read_toml(path)
+    if "date" in keys and "dates" not in keys:
+        keys["dates"] = keys.pop("date")
+    if workload and isinstance(drawn := keys.setdefault("workload", {}), dict):
+        drawn.update(workload)
     try:
-        keys = tomllib.loads(content.decode("utf-8-sig"))
-        if "date" in keys and "dates" not in keys:
-            keys["dates"] = keys.pop("date")
-        if workload and isinstance(drawn := keys.setdefault("workload", {}), dict):
-            drawn.update(workload)
         return SitesFile.parse(keys, "key")
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 

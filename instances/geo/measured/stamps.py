@@ -4,11 +4,13 @@ import re
 import warnings
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
+from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from ...arrays import Bools
 from ...errors import InputError
 from ...tables.table import Table
 
@@ -58,20 +60,19 @@ def utc_stamps(
 def _localise(
     table: Table, column: str, stamps: "pd.Series[pd.Timestamp]", zone: str
 ) -> "pd.Series[pd.Timestamp]":
-    def localised(summer: "pd.Series[bool] | None") -> "pd.Series[pd.Timestamp]":
-        ambiguous = "NaT" if summer is None else summer.to_numpy()
-        return stamps.dt.tz_localize(time_zone(zone), ambiguous, nonexistent="NaT").dt.tz_convert(UTC)
+    def localised(in_summer: Bools | Literal["NaT"]) -> "pd.Series[pd.Timestamp]":
+        return stamps.dt.tz_localize(time_zone(zone), in_summer, nonexistent="NaT").dt.tz_convert(UTC)
 
     repeats = stamps.groupby(stamps)
     newest_first = stamps.iloc[0] > stamps.iloc[-1]
-    in_file_order = localised(repeats.cumcount(ascending=not newest_first) == 0)
+    in_file_order = localised(repeats.cumcount(ascending=not newest_first).to_numpy() == 0)
     table.refuse(
         in_file_order.isna(),
         column,
         f"is no time in {zone}, where clocks went forward then; if the file keeps standard time all year, "
         'set timezone to its offset, such as "-06:00"',
     )
-    return in_file_order.where(repeats.transform("size") == 2, localised(None))
+    return in_file_order.where(repeats.transform("size") == 2, localised("NaT"))
 
 
 def _parse(table: Table, column: str, time_format: str | None) -> "pd.Series[pd.Timestamp]":
