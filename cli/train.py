@@ -32,6 +32,7 @@ def train(
     from ..experiments.train import train, training_bar
     from ..instances.storage import load
     from ..instances.tables import write_table
+    from ..simulation.problem import get_problem
 
     curve = curve or output.parent / f"{output.stem}.curve.csv"
     protect_inputs([output, curve], files)
@@ -49,13 +50,14 @@ def train(
             progress=progress,
         )
     write_table(pd.DataFrame(points), curve)
-    first, last = points[0], points[-1]
+    goal = get_problem(instances[0].problem).objective(objective)
+    first, last, best = points[0], points[-1], min(points, key=lambda point: goal.sign * point.value)
     print_rows(
         [
             ("policy", str(output)),
             ("curve", str(curve)),
             ("steps", f"{last.step:,}"),
             ("seconds", f"{last.seconds:.1f}"),
-            ("objective", f"{first.value:.6g} at the start, {last.value:.6g} at the end"),
+            (goal.name, f"{first.value:.6g} untrained, {best.value:.6g} at best, {last.value:.6g} at the end"),
         ]
     )

@@ -1,0 +1,81 @@
+"""Our results beside the paper's.
+
+Scores are a frame with a row for each `setting`, `sample` and `method`, and that run's measures.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...report.table import Column, Table
+from ...report.wording import MISSING, number
+from ...statistics import mean_interval
+from .published import FIGURES, LATENCY_MS
+
+_HEADINGS = ["Method", "ART (s)", "Paper", "Gap (%)", "SR", "Paper", "Gap (%)"]
+_READING = "Means with 95% intervals. A gap is the distance to that metric's bound, over the value."
+
+
+def from_rows(
+    name: str, caption: str, headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> Table:
+    columns = enumerate(zip(headings, zip(*rows, strict=True), strict=True))
+    return Table(name, caption, [Column(*column, numeric=at >= text_columns) for at, column in columns])
+
+
+def _estimate(sample: ArrayLike, decimals: int) -> str:
+    mean, _, high = mean_interval(sample)
+    return f"{mean:.{decimals}f} ± {high - mean:.{decimals}f}"
+
+
+def _cells(method: str, rows: pd.DataFrame) -> list[str]:
+    """One method's means over the settings of `rows`."""
+    samples = rows.groupby("sample")[["art", "art_gap", "sr", "sr_gap"]].mean()
+    published = [FIGURES.get((setting, method)) for setting in rows["setting"].unique()]
+    cells = [method]
+    for metric in ("art", "sr"):
+        theirs = [each[metric] for each in published if each]
+        cells += [
+            _estimate(samples[metric], 3),
+            f"{np.mean(theirs):.3f}" if theirs else MISSING,
+            _estimate(100 * samples[f"{metric}_gap"], 1),
+        ]
+    return cells
+
+
+def means_table(name: str, caption: str, scores: pd.DataFrame) -> Table:
+    rows = [_cells(str(method), own) for method, own in scores.groupby("method", sort=False)]
+    return from_rows(name, f"{caption} {_READING}", _HEADINGS, rows)
+
+
+def settings_table(name: str, caption: str, scores: pd.DataFrame) -> Table:
+    rows = [
+        [str(setting), *_cells(str(method), own)]
+        for (setting, method), own in scores.groupby(["setting", "method"], sort=False)
+    ]
+    return from_rows(name, f"{caption} {_READING}", ["Setting", *_HEADINGS], rows, text_columns=2)
+
+
+def latency_table(scores: pd.DataFrame) -> Table:
+    rows = []
+    for method, times in scores[scores["online"]].groupby("method", sort=False)["decision_ms"]:
+        mean, _, high = mean_interval(times)
+        theirs = number(LATENCY_MS.get(str(method), np.nan), 3)
+        rows.append([str(method), f"{number(mean, 3)} ± {number(high - mean, 1)}", theirs])
+    caption = (
+        "Wall-clock time to decide on one task, in the long runs. The list heuristics are compiled as a "
+        "whole, and the others are called from Python for each batch. Use one job on an idle machine."
+    )
+    return from_rows("latency", caption, ["Method", "Time (ms)", "Paper"], rows)
+
+
+def calls_table(calls: dict[str, list[tuple[int, int]]]) -> Table:
+    """`calls` has, for each instance of each setting, how many tasks went to MCT and to OLB."""
+    rows = []
+    for setting, counts in calls.items():
+        mct, olb = np.transpose(counts)
+        rows.append([setting, _estimate(mct, 0), _estimate(olb, 0), _estimate(100 * olb / (mct + olb), 1)])
+    caption = "Tasks that aqesf placed by each rule. In the paper, OLB's share rises from mean batch 8 to 12."
+    return from_rows("calls", caption, ["Setting", "MCT", "OLB", "OLB (%)"], rows)
