@@ -14,7 +14,7 @@ app = typer.Typer()
 def reproduce(
     paper: Annotated[str, typer.Argument(help="aqesf.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The run folder.")],
-    quick: Annotated[bool, typer.Option("--quick", help="2 seeds and 1 s a bound: a few minutes.")] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="3 seeds and 1 s a bound: a few minutes.")] = False,
     seeds: Annotated[int | None, typer.Option(help="Instances for each setting (20).")] = None,
     time_limit: Annotated[float | None, typer.Option(help="Seconds for each bound (5).")] = None,
     steps: Annotated[

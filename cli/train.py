@@ -58,6 +58,9 @@ def train(
             ("curve", str(curve)),
             ("steps", f"{last.step:,}"),
             ("seconds", f"{last.seconds:.1f}"),
-            (goal.name, f"{first.value:.6g} untrained, {best.value:.6g} at best, {last.value:.6g} at the end"),
+            (
+                goal.name,
+                f"{first.value:.6g} untrained, {best.value:.6g} at best, {last.value:.6g} at the end",
+            ),
         ]
     )

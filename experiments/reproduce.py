@@ -29,7 +29,7 @@ class Budget(Options):
     device: str = "cpu"
 
 
-QUICK = {"seeds": 2, "time_limit": 1}
+QUICK = {"seeds": 3, "time_limit": 1}
 
 
 class Reproduction(NamedTuple):

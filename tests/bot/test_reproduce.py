@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -5,6 +6,7 @@ import schedgap as sg
 from schedgap.experiments.bot.aqesf import policies, reproduction, workloads
 from schedgap.experiments.bot.aqesf.claims import Claim, margin
 from schedgap.experiments.bot.aqesf.published import FIGURES, HEURISTICS
+from schedgap.experiments.bot.aqesf.tables import grand_mean
 from schedgap.experiments.reproduce import Budget
 from schedgap.learners import training
 
@@ -30,6 +32,12 @@ def test_a_lead_is_paired_and_over_each_settings_best_rival():
         for sample, value in enumerate(samples)
     )
     assert margin(Claim("grid", "sr", "us", ["x", "y"]), scores) == pytest.approx((0.1, 0.1, 0.1))
+
+
+def test_the_grand_means_interval_covers_the_truth_95_times_in_100():
+    draws = np.random.default_rng(0).normal([-5, 0, 5], [1, 2, 3], (1000, 4, 3))
+    covered = [low < 0 < high for _, low, high in map(grand_mean, draws)]
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
 
 
 def test_no_two_instances_share_a_seed_and_none_is_a_training_seed(tmp_path):
@@ -58,7 +66,7 @@ def test_a_small_reproduction_has_every_table_and_real_scores(cli, monkeypatch, 
     monkeypatch.setattr(workloads, "BATCH_SIZES", [10])
     # The studies' own folders and reports are tested with bench, and would take most of the time here.
     monkeypatch.setattr(reproduction, "bench", lambda *given, output, **more: sg.bench(*given, **more))
-    code, out, _ = cli("reproduce", "aqesf", "--quick", "--jobs", 1, "-o", "run")
+    code, out, _ = cli("reproduce", "aqesf", "--quick", "--seeds", 2, "--jobs", 1, "-o", "run")
     assert code == 0 and "aqesf beats mct, olb, min-min" in out
     page = (tmp_path / "run/paper/README.md").read_text()
     for heading in ("Table 4", "Fig. 7", "Fig. 8", "Fig. 9", "Fig. 10", "Table 5", "Table 6"):

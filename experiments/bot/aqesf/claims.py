@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...report.table import Table
 from ...report.wording import MISSING, points, span
-from ...statistics import Interval, mean_interval
+from ...statistics import Interval
 from .published import ABLATIONS, FIGURES, HEURISTICS, METHODS
-from .tables import from_rows
+from .tables import from_rows, grand_mean
 
 
 class Claim(NamedTuple):
@@ -43,14 +43,12 @@ CLAIMS = [
     *(claim for ablation in ABLATIONS for claim in _on_both("ablations", "aqesf", [ablation])),
     *_on_both("ablations", "drl-olb", ["mct-olb"]),
     *_on_both("ablations", "mct-olb", ["drl-mct"]),
+    *(claim for each in ("grid", "breakdowns", "drift") for claim in _on_both(each, "lookahead", HEURISTICS)),
 ]
 
 
 def margin(claim: Claim, scores: pd.DataFrame) -> Interval:
-    """The method's lead over each setting's best rival: a share of the rival's ART, or a difference of SR.
-
-    The n-th instances of all settings are averaged into one sample.
-    """
+    """The method's lead over each setting's best rival: a share of that one's ART, or a difference of SR."""
     leads = []
     for _, rows in scores.groupby("setting"):
         values = rows.pivot(index="sample", columns="method", values=claim.metric)
@@ -59,14 +57,14 @@ def margin(claim: Claim, scores: pd.DataFrame) -> Interval:
             leads.append((values[means.idxmin()] - own) / means.min())
         else:
             leads.append(own - values[means.idxmax()])
-    return mean_interval(pd.concat(leads, axis=1).mean(axis=1))
+    return grand_mean(pd.concat(leads, axis=1))
 
 
 def _published_margin(claim: Claim, settings: set[str]) -> str:
     rows = [
         {"setting": setting, "sample": 0, "method": method, **metrics}
         for (setting, method), metrics in FIGURES.items()
-        if setting in settings
+        if setting in settings and (setting, claim.method) in FIGURES
     ]
     return points(margin(claim, pd.DataFrame(rows)).mean) if rows else claim.stated
 
@@ -89,7 +87,7 @@ def claims_table(experiments: dict[str, pd.DataFrame]) -> Table:
         "claims",
         "The lead is over the best rival in each setting: per cent of its ART, or points of SR. A claim held "
         "if the whole interval is above 0, and was reversed if it is below. Intervals are paired, and are "
-        "not corrected for the number of claims.",
+        "not corrected for the number of claims. The claims on lookahead are ours.",
         ["Experiment", "Claim", "On", "Verdict", "Paper's lead", "Our lead", "95% interval"],
         [_row(claim, experiments[claim.experiment]) for claim in CLAIMS],
         text_columns=4,

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from ...report.table import Column, Table
-from ...report.wording import MISSING, number
-from ...statistics import mean_interval
+from ...report.wording import MISSING
+from ...statistics import ALPHA, Interval
 from .published import FIGURES, LATENCY_MS
 
 _HEADINGS = ["Method", "ART (s)", "Paper", "Gap (%)", "SR", "Paper", "Gap (%)"]
@@ -25,14 +26,31 @@ def from_rows(
     return Table(name, caption, [Column(*column, numeric=at >= text_columns) for at, column in columns])
 
 
-def _estimate(sample: ArrayLike, decimals: int) -> str:
-    mean, _, high = mean_interval(sample)
+def grand_mean(samples: ArrayLike) -> Interval:
+    """The mean over settings, from independent instances (rows) of each setting (columns).
+
+    The settings are fixed, so only the spread within them widens the interval (Welch and Satterthwaite).
+    """
+    values = np.asarray(samples, float).reshape(np.shape(samples)[0], -1)
+    mean, (count, settings) = float(values.mean()), values.shape
+    if count < 2:
+        return Interval(mean, np.nan, np.nan)
+    parts = values.var(axis=0, ddof=1) / count
+    if not parts.any():
+        return Interval(mean, mean, mean)
+    freedom = (count - 1) * parts.sum() ** 2 / np.square(parts).sum()
+    half = float(stats.t.ppf(1 - ALPHA / 2, freedom) * np.sqrt(parts.sum()) / settings)
+    return Interval(mean, mean - half, mean + half)
+
+
+def _estimate(samples: ArrayLike, decimals: int) -> str:
+    mean, _, high = grand_mean(samples)
     return f"{mean:.{decimals}f} ± {high - mean:.{decimals}f}"
 
 
 def _cells(method: str, rows: pd.DataFrame) -> list[str]:
     """One method's means over the settings of `rows`."""
-    samples = rows.groupby("sample")[["art", "art_gap", "sr", "sr_gap"]].mean()
+    samples = rows.pivot(index="sample", columns="setting", values=["art", "art_gap", "sr", "sr_gap"])
     published = [FIGURES.get((setting, method)) for setting in rows["setting"].unique()]
     cells = [method]
     for metric in ("art", "sr"):
@@ -61,9 +79,8 @@ def settings_table(name: str, caption: str, scores: pd.DataFrame) -> Table:
 def latency_table(scores: pd.DataFrame) -> Table:
     rows = []
     for method, times in scores[scores["online"]].groupby("method", sort=False)["decision_ms"]:
-        mean, _, high = mean_interval(times)
-        theirs = number(LATENCY_MS.get(str(method), np.nan), 3)
-        rows.append([str(method), f"{number(mean, 3)} ± {number(high - mean, 1)}", theirs])
+        theirs = f"{LATENCY_MS[method]:.3f}" if method in LATENCY_MS else MISSING
+        rows.append([str(method), _estimate(times, 4), theirs])
     caption = (
         "Wall-clock time to decide on one task, in the long runs. The list heuristics are compiled as a "
         "whole, and the others are called from Python for each batch. Use one job on an idle machine."
