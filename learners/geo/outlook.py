@@ -22,6 +22,8 @@ _FRUGAL = FREQUENCIES[1]
 _FAN_SHARE = 0.05
 """About what fans draw for one more kW of heat."""
 _LEAST_PRICE_UNIT = 5.0
+_MOST_PRICE_UNITS = 2.5
+"""A spike raises the unit, so that features stay in the range that a policy was trained on."""
 
 
 class Outlook(NamedTuple):
@@ -55,8 +57,7 @@ def outlook_of(forecast: Forecast, aux: Floats, free_cooling_c: Floats, slot: in
             for first in range(width - 1, -1, -1):
                 least = min(least, price[site, min(first, last)])
                 cheapest[site, first, last] = least
-    # A spike must not shrink every other price to nothing, as it would under a plain mean.
-    unit = np.exp(np.log(np.abs(price) + _LEAST_PRICE_UNIT).mean())
+    unit = max(np.abs(price).mean() + _LEAST_PRICE_UNIT, np.abs(price).max() / _MOST_PRICE_UNITS)
     return Outlook(slot, price, cooling_price, total, cheapest, unit)
 
 

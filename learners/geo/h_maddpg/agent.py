@@ -6,7 +6,6 @@ depend on that state. So its slope in any option is a dot product. The global cr
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,25 +20,15 @@ from ...policy_file import Weights
 from ...training import fit
 from ..game import ACTORS, GLOBAL, Game, on_like_sites
 from .actors import actors_of, play
-from .experience import Records, columns, explore, record_type
+from .experience import Records, columns, explore, record_type, with_spike
 from .settings import NAME, Settings
+from .slopes import Critique, actor_slope, critic_slope
 
 CRITIC = "critic"
 GLOBAL_HEAD, LOCAL_HEAD = 0, 1
 LARGEST_GRADIENT = 1.0
-LARGEST_ERROR = 0.1
-"""Beyond this the critics' loss is linear, since one SLA violation outweighs a day of other errors."""
 CURVE_INSTANCES = 4
 _FORBIDDEN = -1e9
-
-
-class Critique(NamedTuple):
-    """Slots by sites by heads."""
-
-    value: Array
-    """Of the options that were best when the slot was played."""
-    slope: Array
-    """With a last axis for the pooled action."""
 
 
 class Learner:
@@ -87,6 +76,8 @@ class HMaddpg:
 
     def _new_game(self, rng: np.random.Generator) -> Game:
         instance = self.request.instances[rng.integers(len(self.request.instances))]
+        if rng.random() < self.settings.spikes:
+            instance = with_spike(instance, rng)
         return Game(instance, self.request.objective, self.settings, int(rng.integers(2**63)))
 
     def learn(self, done: int, steps: int, rng: np.random.Generator) -> int:
@@ -162,38 +153,6 @@ class HMaddpg:
         return learned | {
             f"replay.{name}": torch.from_numpy(part) for name, part in self.replay.state().items()
         }
-
-
-def critic_slope(critique: Critique, action: Array, targets: Array) -> Array:
-    """The slope of the mean Huber loss in the critics' outputs."""
-    values = critique.value + np.einsum("bkhf,bkf->bkh", critique.slope, action)
-    error = (values - targets).clip(-LARGEST_ERROR, LARGEST_ERROR)[..., None] / len(values)
-    return np.concatenate([error, error * action[:, :, None]], axis=3).reshape(*values.shape[:2], -1)
-
-
-def _softmax(logits: Array) -> Array:
-    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Array = raised / raised.sum(axis=-1, keepdims=True)
-    return shares
-
-
-def _centred(values: Array, shares: Array) -> Array:
-    centred: Array = values - (shares * values).sum(axis=-1, keepdims=True)
-    return centred
-
-
-def actor_slope(logits: Array, gains: Array, allowed: Array, noise: Array, entropy: float) -> Array:
-    """The slope in the logits of minus (the gain of a Gumbel-softmax sample, plus the weighted entropy).
-
-    Gains are scaled to a mean spread of 1, so that one entropy weight suits every kind of choice.
-    """
-    even = allowed / np.maximum(1, allowed.sum(axis=-1, keepdims=True))
-    spread = (even * np.abs(_centred(gains, even))).sum(axis=-1).mean() + 1e-12
-    sample, shares = _softmax(logits + noise), _softmax(logits)
-    slope: Array = (
-        entropy * shares * _centred(logits * allowed, shares) - sample * _centred(gains, sample) / spread
-    )
-    return slope / len(logits)
 
 
 def train(request: TrainRequest[GeoInstance, Settings]) -> list[CurvePoint]:

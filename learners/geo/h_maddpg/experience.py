@@ -4,11 +4,13 @@ A slot holds hundreds of choices. The critics see them pooled by site, and the a
 that are drawn by weight, so a record has one size whatever the load.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ....instances.arrays import Floats, Ints
+from ....instances.arrays import Floats, Ints, frozen
+from ....instances.geo.instance import GeoInstance
 from ...experience import Transitions
 from ..choices import Choice, Features, site_states
 from ..game import Game
@@ -17,6 +19,14 @@ from .actors import Actors, logits
 Records = np.ndarray[Any, np.dtype[np.void]]
 
 DRAWN_MEMBERS = 2
+
+
+def with_spike(instance: GeoInstance, rng: np.random.Generator) -> GeoInstance:
+    """For an hour or a few, one site's prices are 2 to 50 times as high."""
+    price = instance.series.price.copy()
+    distance = (np.arange(instance.slots) - rng.integers(instance.slots)) / rng.uniform(2, 8)
+    price[rng.integers(len(price))] *= np.exp(rng.uniform(np.log(2), np.log(50)) * np.exp(-0.5 * distance**2))
+    return replace(instance, series=instance.series._replace(price=frozen(price)))
 
 
 def record_type(game: Game) -> np.dtype[np.void]:

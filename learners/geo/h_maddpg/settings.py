@@ -33,5 +33,7 @@ class Settings(TrainingSettings, Rules):
     """The share of the way that a target network moves after each gradient step."""
     epsilon: float = Field(0.1, ge=0, le=1)
     """The chance that a site makes one kind of choice at random in a slot."""
+    spikes: float = Field(0.3, ge=0, le=1)
+    """The share of episodes in which one site's prices get a spike, as real markets have."""
     entropy: float = Field(0.05, ge=0)
     """Weight of an actor's entropy, against the usual difference between its options' values."""
