@@ -1,140 +1,147 @@
-"""Each zone's heat balance and cooling.
+"""Each zone's heat balance and cooling. Binaries say on which side the rule for the heat Q is clipped.
 
-A mode is a fan step or a set point, with one side of the clip in the rule for the heat Q. Within a mode
-everything is linear, so each mode has its own copy of the variables, which are 0 unless it is chosen.
+Variables   room[z,t]        the temperature after the slot, from 18 to 27; T is that before it
+            setting[z,t,c]   1 if the fan step, or the set point, is c
+            share[z,t,c]     0 unless c is chosen. Then, for fans, max(0, T - T_out); for the chiller, Q
+            full[z,t]        1 if Q is at its limit
+            idle[z,t]        1 if the chiller has nothing to remove, or the room is no warmer than outdoors
+            removed[z,t]     Q, in kW
+            cooling[z,t]     kW
 
-Variables   mode[z,t,m]                    1 if mode m is chosen
-            before[z,t,m], after[z,t,m]    the temperature, in K above 17 C
-            removed[z,t,m]                 Q, in kW
-            cooling[z,t]                   kW
+heat_balance  C/dt (room - T) = it - removed + (T_out - T) / R
+fans          removed <= UA sum_c c/20 share[c], with equality if full; otherwise room = 18
+              cooling = P_fan sum_c (c/20)^3 setting[c]
+chillers      room = the set point, or is below it if idle, or above it if full
+              cooling = P_base + sum_c share[c] / COP[c]
 
-one_mode      sum_m mode[z,t,m] = 1
-within_mode   before, after, removed and the IT heat lie in the mode's ranges, times mode[z,t,m]
-heat_balance  sum_m before[z,t,m] = sum_m after[z,t-1,m]
-              it[z,t] = sum_m C/dt (after - before) + removed - (T_out - before) / R
-cooling_power cooling[z,t] = sum_m base[m] mode + removed / COP[m]
+An idle chiller does the same at any set point, so the model gives it 27.
 """
 
-from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyomo.environ as pyo
 
+from ...instances.arrays import Floats, Ints
 from ...instances.geo.horizon import SLOT_HOURS
 from ...instances.geo.instance import GeoInstance
 from ...simulation.geo.physics import COLDEST_C, FULL_FAN, HOTTEST_C, START_C, TEMPERATURE_TOLERANCE, cop
+from ...simulation.geo.schedule import Controls
 from ..base import Constraints, Model, constrain
 from .power import it_range
 
-Range = tuple[float, float]
-ZERO_C = COLDEST_C - 1
-"""Temperatures count from here. From 18 C, the tolerance would itself be a coefficient."""
-_SAFE: Range = (COLDEST_C - ZERO_C - TEMPERATURE_TOLERANCE, HOTTEST_C - ZERO_C + TEMPERATURE_TOLERANCE)
+FAN_STEPS, SET_POINTS = range(FULL_FAN + 1), range(COLDEST_C, HOTTEST_C + 1)
+_LOW, _HIGH = COLDEST_C - 0.01, HOTTEST_C + 0.01
+"""For big-M terms: beyond the tolerance, and not so near the limits as to give tiny coefficients."""
+_ROUNDING = 1e-9
 
 
-class Mode(NamedTuple):
-    fan: int
-    set_point: int
-    base_kw: float
-    kw_per_removed: float
-    before: Range
-    after: Range
-    most_removed: tuple[float, float]
-    """Q is at most the first of these plus the second times `before`."""
-    saturated: bool
-    """Q equals that limit."""
+class _Cell(NamedTuple):
+    """One zone in one slot."""
 
-    def distance(self, before: float, after: float, removed: float) -> float:
-        """How far a slot is from lying in this mode."""
-        most = self.most_removed[0] + self.most_removed[1] * before
-        ranges = (before, self.before), (after, self.after), (removed, (most * self.saturated, most))
-        return max(max(0, low - value, value - high) for value, (low, high) in ranges)
+    z: int
+    t: int
+    outdoor: float
+    free_cooling: bool
+
+    @property
+    def settings(self) -> range:
+        return FAN_STEPS if self.free_cooling else SET_POINTS
+
+    def before(self, model: Model) -> Any:
+        return model.room[self.z, self.t - 1] if self.t else START_C
 
 
 class CoolingModel:
     def __init__(self, instance: GeoInstance) -> None:
-        self.instance = instance
-        self.least_it, self.most_it = (kw.tolist() for kw in it_range(instance.zones))
-        cells = product(range(len(instance.zone_ids)), range(instance.slots))
-        self.modes = {(z, t): list(self._modes(z, t)) for z, t in cells}
-        self.variable_count = sum(1 + 4 * len(modes) for modes in self.modes.values())
-
-    def _outdoor(self, z: int, t: int) -> float:
-        return self.instance.series.temperature.item(self.instance.zones.site[z], t)
-
-    def _modes(self, z: int, t: int) -> Iterator[Mode]:
-        is_free = self._outdoor(z, t) <= self.instance.sites.free_cooling_c[self.instance.zones.site[z]]
-        return self._fan_modes(z, t) if is_free else self._chiller_modes(z, t)
-
-    def _fan_modes(self, z: int, t: int) -> Iterator[Mode]:
-        """The fans remove all they can; or they stop at 18 C; or the room is no warmer than outdoors."""
-        zones, outdoor = self.instance.zones, self._outdoor(z, t) - ZERO_C
-        warmer = (max(_SAFE[0], outdoor), _SAFE[1])
-        for fan in range(FULL_FAN + 1):
-            flow = fan / FULL_FAN * zones.exchange_kw_per_k.item(z)
-            setting = (fan, HOTTEST_C, zones.fan_kw.item(z) * (fan / FULL_FAN) ** 3, 0.0)
-            most = (-flow * outdoor, flow)
-            yield Mode(*setting, warmer, _SAFE, most, saturated=True)
-            if fan:
-                yield Mode(*setting, warmer, (_SAFE[0], COLDEST_C - ZERO_C), most, saturated=False)
-            if outdoor > _SAFE[0]:
-                yield Mode(*setting, (_SAFE[0], min(outdoor, _SAFE[1])), _SAFE, (0, 0), saturated=True)
-
-    def _chiller_modes(self, z: int, t: int) -> Iterator[Mode]:
-        """The chiller idles, and then any set point is like 27; or it holds the set point; or falls short."""
-        base_kw, most = self.instance.zones.base_kw.item(z), (self.instance.zones.chiller_kw.item(z), 0)
-        yield Mode(0, HOTTEST_C, base_kw, 0, _SAFE, (_SAFE[0], HOTTEST_C - ZERO_C), (0, 0), saturated=True)
-        for set_point in range(COLDEST_C, HOTTEST_C + 1):
-            setting = (0, set_point, base_kw, 1 / cop(set_point, self._outdoor(z, t)), _SAFE)
-            target = set_point - ZERO_C
-            yield Mode(*setting, (target, target), most, saturated=False)
-            if self.heat(z, t, _SAFE[1], target, most[0]) <= self.most_it[z]:
-                yield Mode(*setting, (target, _SAFE[1]), most, saturated=True)
-
-    def heat(self, z: int, t: int, before: Any, after: Any, removed: Any, chosen: Any = 1) -> Any:
-        """The IT power that the heat balance implies."""
-        zones = self.instance.zones
-        leaked = zones.leak_kw_per_k.item(z) * ((self._outdoor(z, t) - ZERO_C) * chosen - before)
-        return zones.heat_kwh_per_k.item(z) / SLOT_HOURS * (after - before) + removed - leaked
+        self.zones, self.most_it = instance.zones, it_range(instance.zones)[1]
+        outdoor = instance.series.temperature[self.zones.site]
+        self.free_cooling = outdoor <= instance.sites.free_cooling_c[self.zones.site, None]
+        self.cells = [
+            _Cell(z, t, outdoor.item(z, t), self.free_cooling.item(z, t))
+            for z, t in product(*map(range, outdoor.shape))
+        ]
+        self.variable_count = sum(5 + 2 * len(cell.settings) for cell in self.cells)
 
     def add_to(self, model: Model) -> None:
-        index = [(*cell, m) for cell, modes in self.modes.items() for m in range(len(modes))]
-        model.mode = pyo.Var(index, domain=pyo.Binary)
-        model.before, model.after = pyo.Var(index), pyo.Var(index)
-        model.removed = pyo.Var(index, domain=pyo.NonNegativeReals)
-        model.cooling = pyo.Var(list(self.modes), domain=pyo.NonNegativeReals)
-        constrain(model, "one_mode", (self._summed(model.mode, z, t) == 1 for z, t in self.modes))
-        constrain(model, "within_mode", self._within_mode(model))
+        cells = [(cell.z, cell.t) for cell in self.cells]
+        settings = [(cell.z, cell.t, c) for cell in self.cells for c in cell.settings]
+        model.room = pyo.Var(
+            cells, bounds=(COLDEST_C - TEMPERATURE_TOLERANCE, HOTTEST_C + TEMPERATURE_TOLERANCE)
+        )
+        model.setting = pyo.Var(settings, domain=pyo.Binary)
+        model.share = pyo.Var(settings, domain=pyo.NonNegativeReals)
+        model.full, model.idle = (pyo.Var(cells, domain=pyo.Binary) for _ in range(2))
+        model.removed, model.cooling = (pyo.Var(cells, domain=pyo.NonNegativeReals) for _ in range(2))
+        constrain(model, "one_setting", self._one_setting(model))
         constrain(model, "heat_balance", self._heat_balance(model))
-        constrain(model, "cooling_power", self._cooling_power(model))
+        for name, rows, free_cooling in (("fans", self._fans, True), ("chillers", self._chiller, False)):
+            own = (cell for cell in self.cells if cell.free_cooling == free_cooling)
+            constrain(model, name, (row for cell in own for row in rows(model, cell)))
 
-    def _summed(self, variable: Any, z: int, t: int) -> Any:
-        return sum(variable[z, t, m] for m in range(len(self.modes[z, t])))
+    def _one_setting(self, model: Model) -> Constraints:
+        for cell in self.cells:
+            yield sum(model.setting[cell.z, cell.t, c] for c in cell.settings) == 1
 
-    def _within_mode(self, model: Model) -> Constraints:
-        for (z, t, m), chosen in model.mode.items():
-            mode = self.modes[z, t][m]
-            before, after, removed = model.before[z, t, m], model.after[z, t, m], model.removed[z, t, m]
-            most = mode.most_removed[0] * chosen + mode.most_removed[1] * before
-            yield removed == most if mode.saturated else removed <= most
-            heat = self.heat(z, t, before, after, removed, chosen)
-            ranges = (before, mode.before), (after, mode.after), (heat, (self.least_it[z], self.most_it[z]))
-            for value, (low, high) in ranges:
-                yield value >= low * chosen
-                yield value <= high * chosen
+    def _need(self, cell: _Cell, it: Any, before: Any, after: Any) -> Any:
+        """The Q that takes the room from one temperature to another."""
+        leaked = self.zones.leak_kw_per_k.item(cell.z) * (cell.outdoor - before)
+        return it + leaked + self.zones.heat_kwh_per_k.item(cell.z) / SLOT_HOURS * (before - after)
 
     def _heat_balance(self, model: Model) -> Constraints:
-        for z, t in self.modes:
-            before, after, removed = (
-                self._summed(x, z, t) for x in (model.before, model.after, model.removed)
-            )
-            yield before == (self._summed(model.after, z, t - 1) if t else START_C - ZERO_C)
-            yield model.it[z, t] == self.heat(z, t, before, after, removed)
+        for cell in self.cells:
+            at = cell.z, cell.t
+            yield model.removed[at] == self._need(cell, model.it[at], cell.before(model), model.room[at])
 
-    def _cooling_power(self, model: Model) -> Constraints:
-        for (z, t), modes in self.modes.items():
-            yield model.cooling[z, t] == sum(
-                mode.base_kw * model.mode[z, t, m] + mode.kw_per_removed * model.removed[z, t, m]
-                for m, mode in enumerate(modes)
-            )
+    def _fans(self, model: Model, cell: _Cell) -> Constraints:
+        z, t, outdoor, _ = cell
+        setting, share = ([each[z, t, c] for c in FAN_STEPS] for each in (model.setting, model.share))
+        least, most = max(0, _LOW - outdoor), max(0, _HIGH - outdoor)
+        for c in FAN_STEPS:
+            yield share[c] >= least * setting[c]
+            yield share[c] <= most * setting[c]
+        yield sum(share) >= cell.before(model) - outdoor
+        yield sum(share) <= cell.before(model) - outdoor + max(0, outdoor - _LOW) * model.idle[z, t]
+        yield sum(share) <= most * (1 - model.idle[z, t])
+        exchange = self.zones.exchange_kw_per_k.item(z)
+        limit = exchange * sum(c / FULL_FAN * share[c] for c in FAN_STEPS)
+        yield model.removed[z, t] <= limit
+        yield model.removed[z, t] >= limit - exchange * most * (1 - model.full[z, t])
+        yield model.room[z, t] <= COLDEST_C + (_HIGH - COLDEST_C) * model.full[z, t]
+        cubed = sum((c / FULL_FAN) ** 3 * setting[c] for c in FAN_STEPS)
+        yield model.cooling[z, t] == self.zones.fan_kw.item(z) * cubed
+
+    def _chiller(self, model: Model, cell: _Cell) -> Constraints:
+        z, t, outdoor, _ = cell
+        limit, idle, full = self.zones.chiller_kw.item(z), model.idle[z, t], model.full[z, t]
+        for c in SET_POINTS:
+            most = min(limit, max(0, self._need(cell, self.most_it.item(z), _HIGH, c)))
+            yield model.share[z, t, c] <= most * (model.setting[z, t, c] - (idle if c == HOTTEST_C else 0))
+        yield idle <= model.setting[z, t, HOTTEST_C]
+        yield model.removed[z, t] == sum(model.share[z, t, c] for c in SET_POINTS)
+        yield model.removed[z, t] >= limit * full
+        set_point = sum(c * model.setting[z, t, c] for c in SET_POINTS)
+        yield model.room[z, t] >= set_point - (HOTTEST_C - _LOW) * idle
+        yield model.room[z, t] <= set_point + (_HIGH - COLDEST_C) * full
+        compressor = sum(model.share[z, t, c] / cop(c, outdoor) for c in SET_POINTS)
+        yield model.cooling[z, t] == self.zones.base_kw.item(z) + compressor
+
+    def set_start(self, model: Model, controls: Controls, temperature: Floats) -> None:
+        for cell in self.cells:
+            z, t, outdoor, free_cooling = cell
+            before, after = temperature[z, t - 1] if t else START_C, temperature[z, t]
+            if free_cooling:
+                idle, full, chosen = before < outdoor, after > COLDEST_C + _ROUNDING, controls.fan[z, t]
+            else:
+                chosen = controls.set_point[z, t]
+                idle, full = after < chosen - _ROUNDING, after > chosen + _ROUNDING
+                chosen = HOTTEST_C if idle else chosen
+            model.idle[z, t].set_value(int(idle))
+            model.full[z, t].set_value(int(full))
+            for c in cell.settings:
+                model.setting[z, t, c].set_value(int(c == chosen))
+
+    def decode(self, setting: Ints) -> tuple[Ints, Ints]:
+        """The fan steps and the set points, from each zone's and slot's chosen setting."""
+        return np.where(self.free_cooling, setting, 0), np.where(self.free_cooling, HOTTEST_C, setting)

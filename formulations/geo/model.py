@@ -17,18 +17,18 @@ import pyomo.environ as pyo
 from ...instances.geo.instance import GeoInstance
 from ...simulation.geo.accounts import MWH_PER_KW, sla_violations
 from ...simulation.geo.evaluate import evaluate
-from ...simulation.geo.physics import HOTTEST_C, START_C
 from ...simulation.geo.replay import replay
 from ...simulation.geo.schedule import NEVER, Controls, GeoSchedule
-from ...simulation.geo.state import Trace
 from ...simulation.geo.world import world_of
 from ..base import MOST_VARIABLES, Formulation, Model, require_at_most
 from . import power
-from .cooling import ZERO_C, CoolingModel
+from .cooling import CoolingModel
+from .windows import Windows
 from .work import WorkModel
 
-_CELL, _MODE = ("zones", None), ("zones", None, None)
+_CELL = ("zones", None)
 _LEAST_SIZE = 0.05
+_ROUNDING = 1e-3
 
 
 class GeoFormulation(Formulation[GeoSchedule]):
@@ -38,29 +38,34 @@ class GeoFormulation(Formulation[GeoSchedule]):
         **dict.fromkeys(("late", "unfinished"), ("tasks",)),
         **dict.fromkeys(("span", "run"), ("subtasks", "zones", None, None)),
         "done": ("subtasks", "zones", None),
-        **dict.fromkeys(("cores", "rising", "on", "off", "it", "cooling"), _CELL),
-        **dict.fromkeys(("level", "mode", "before", "after", "removed"), _MODE),
+        **dict.fromkeys(("cores", "rising", "on", "off", "it"), _CELL),
+        **dict.fromkeys(("room", "full", "idle", "removed", "cooling"), _CELL),
+        **dict.fromkeys(("level", "setting", "share"), (*_CELL, None)),
         "shift": ("zones", None, None, None),
     }
 
-    def __init__(self, instance: GeoInstance, objective: str) -> None:
+    def __init__(self, instance: GeoInstance, objective: str, known_value: float = math.inf) -> None:
+        """`known_value` is that of some schedule. The model may then leave out schedules that cost more."""
         self.instance, self.objective, self.world = instance, objective, world_of(instance, objective)
         controls = len(instance.zone_ids) * instance.slots * power.VARIABLES_A_SLOT
         require_at_most(MOST_VARIABLES, controls, "variables")
-        self.work, self.cooling = WorkModel(instance), CoolingModel(instance)
-        self.variable_count = controls + self.work.variable_count + self.cooling.variable_count
-        require_at_most(MOST_VARIABLES, self.variable_count, "variables")
         self.rate = self.world.price[instance.zones.site] * MWH_PER_KW
         self.it_factor = 1 + instance.sites.aux[instance.zones.site]
-        self.simple_bound = self._simple_bound()
+        windows, penalty = Windows(instance), instance.tariff.violation_price
+        self.simple_bound = self._simple_bound(penalty * windows.least_violations.sum().item())
+        if known_value < self.simple_bound + (1 - _ROUNDING) * penalty:
+            windows.rule_out_needless_violations()
+        self.work, self.cooling = WorkModel(instance, windows), CoolingModel(instance)
+        self.variable_count = controls + self.work.variable_count + self.cooling.variable_count
+        require_at_most(MOST_VARIABLES, self.variable_count, "variables")
 
-    def _simple_bound(self) -> float:
+    def _simple_bound(self, penalties: float) -> float:
         """The fixed cores alone where the price is positive, and everything at its peak where it is not."""
         zones = self.instance.zones
         least_it, most_it = power.it_range(zones)
         most = self.it_factor * most_it + np.maximum(zones.fan_kw, zones.chiller_kw + zones.base_kw)
         parts = self.rate * np.where(self.rate > 0, (self.it_factor * least_it)[:, None], most[:, None])
-        bound, least_size = float(parts.sum()), _LEAST_SIZE * float(np.abs(parts).sum())
+        bound, least_size = float(parts.sum()) + penalties, _LEAST_SIZE * float(np.abs(parts).sum())
         # The driver scales the objective by this bound, so it must not cancel to nearly 0.
         return bound if abs(bound) >= least_size else -least_size
 
@@ -83,34 +88,19 @@ class GeoFormulation(Formulation[GeoSchedule]):
         end = np.where(run.end == NEVER, self.instance.slots, run.end)
         violations = sla_violations(self.world, run.end)
         cores = np.column_stack([self.instance.zones.cores, controls.cores])
-        modes = {cell: self._mode_of(run.trace, *cell) for cell in model.cores}
         _assign(model.place, lambda i, k: site[i] == k)
         _assign(model.span, lambda j, *span: (zone[j], start[j], end[j]) == span)
         _assign(model.level, lambda z, t, level: controls.level[z, t] == level)
         _assign(model.cores, lambda z, t: controls.cores[z, t])
         _assign(model.rising, lambda z, t: cores[z, t + 1] > cores[z, t])
-        _assign(model.mode, lambda z, t, m: modes[z, t] == m)
+        self.cooling.set_start(model, controls, run.trace.temperature)
         model.late.set_values(dict(enumerate(np.minimum(violations, 1).tolist())))
         model.unfinished.set_values(dict(enumerate((violations // 2).tolist())))
-
-    def _mode_of(self, trace: Trace, z: int, t: int) -> int:
-        before, after = (
-            (trace.temperature[z, t - 1] if t else START_C) - ZERO_C,
-            trace.temperature[z, t] - ZERO_C,
-        )
-        removed = trace.it_kw[z, t] - self.cooling.heat(z, t, before, after, 0)
-        misfit = [
-            mode.distance(before, after, removed)
-            + abs(mode.base_kw + mode.kw_per_removed * removed - trace.cooling_kw[z, t])
-            for mode in self.cooling.modes[z, t]
-        ]
-        return int(np.argmin(misfit))
 
     def decode(self, model: Model) -> GeoSchedule:
         site = self.instance.tasks.origin.copy()
         zone, start = np.full((2, len(self.instance.subtask_ids)), NEVER)
-        cores, level, fan = np.zeros((3, *self.rate.shape), np.int64)
-        set_point = np.full(self.rate.shape, HOTTEST_C)
+        cores, level, setting = np.zeros((3, *self.rate.shape), np.int64)
         for i, k in _ones(model.place):
             site[i] = k
         for j, z, first, _ in _ones(model.span):
@@ -119,9 +109,9 @@ class GeoFormulation(Formulation[GeoSchedule]):
             cores[cell] = round(active.value or 0)
         for z, t, chosen in _ones(model.level):
             level[z, t] = chosen
-        for z, t, m in _ones(model.mode):
-            fan[z, t], set_point[z, t] = self.cooling.modes[z, t][m][:2]
-        return GeoSchedule(site, zone, start, Controls(cores, level, fan, set_point))
+        for z, t, chosen in _ones(model.setting):
+            setting[z, t] = chosen
+        return GeoSchedule(site, zone, start, Controls(cores, level, *self.cooling.decode(setting)))
 
     def value(self, schedule: GeoSchedule) -> float:
         """Infinite for a solution that passes a limit by the solver's tolerance, so that it is not kept."""

@@ -26,7 +26,7 @@ from ...instances.geo.instance import GeoInstance
 from ...instances.geo.sites import Zones
 from ...simulation.geo.physics import FREQUENCIES, FULL_SPEED
 from ..base import Constraints, Model, constrain
-from .work import LEVELS
+from .windows import LEVELS
 
 VARIABLES_A_SLOT = 5 + len(LEVELS) + len(LEVELS) ** 2
 

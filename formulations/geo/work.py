@@ -19,74 +19,28 @@ sla           late[i] = 1 unless every subtask ends before the deadline; unfinis
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyomo.environ as pyo
 
-from ...instances.arrays import Ints
-from ...instances.geo.horizon import SLOT_HOURS
 from ...instances.geo.instance import GeoInstance
-from ...simulation.geo.physics import FREQUENCIES, LINK_TOLERANCE, WORK_TOLERANCE
-from ..base import MOST_PAIRS, MOST_VARIABLES, Constraints, Model, constrain, pairs, require_at_most
-
-TENTHS = [round(10 * frequency) for frequency in FREQUENCIES]
-LEVELS = range(len(FREQUENCIES))
-
-
-class Option(NamedTuple):
-    """A zone that a subtask may use."""
-
-    subtask: int
-    zone: int
-    tenths: int
-    window: range
-    """From its earliest start to the horizon."""
-
-    def spans(self) -> Iterator[tuple[int, int, int, int]]:
-        shortest, longest = -(-self.tenths // TENTHS[-1]), -(-self.tenths // TENTHS[0])
-        for start in self.window:
-            for end in range(min(start + shortest - 1, self.window.stop), start + longest):
-                if end <= self.window.stop:
-                    yield self.subtask, self.zone, start, end
+from ...simulation.geo.physics import LINK_TOLERANCE
+from ..base import MOST_VARIABLES, Constraints, Model, constrain, pairs
+from .windows import LEVELS, TENTHS, Windows
 
 
 class WorkModel:
-    def __init__(self, instance: GeoInstance) -> None:
-        self.instance = instance
-        tasks, subtasks, zones = instance.tasks, instance.subtasks, instance.zones
-        require_at_most(MOST_PAIRS, len(subtasks.task) * len(zones.site), "pairs of a subtask and a zone")
-        self.reachable = tasks.mbps[:, None] <= instance.sites.link_mbps[tasks.origin] + LINK_TOLERANCE
-        self.reachable[np.arange(instance.size), tasks.origin] = True
-        fits = subtasks.cores[:, None] <= zones.cores - zones.fixed_cores
-        fits &= self.reachable[subtasks.task][:, zones.site]
-        tenth = subtasks.cores[:, None] * zones.ghz * SLOT_HOURS / 10
-        tenths = np.ceil((subtasks.work[:, None] - WORK_TOLERANCE) / tenth)
-        tenths = np.minimum(tenths, TENTHS[-1] * instance.slots + 1).astype(np.int64)
-        first = self._earliest_starts(-(-tenths.min(axis=1) // TENTHS[-1]))
-        slots = np.maximum(0, instance.slots - first)[:, None] * fits
-        require_at_most(MOST_VARIABLES, int(slots.sum()) * (len(LEVELS) + 2), "variables")
-        self.options = [
-            Option(j, z, tenths.item(j, z), range(first[j], instance.slots)) for j, z in pairs(slots > 0)
-        ]
-        self.spans = []
-        for option in self.options:
-            for span in option.spans():
-                self.spans.append(span)
-                require_at_most(MOST_VARIABLES, len(self.spans), "variables")
-        self.variable_count = (
-            len(self.spans) + int(slots.sum() * (len(LEVELS) + 1) + self.reachable.sum()) + 2 * instance.size
-        )
-
-    def _earliest_starts(self, shortest: Ints) -> Ints:
-        first: Ints = self.instance.tasks.arrival[self.instance.subtasks.task]
-        for parent, child in zip(*self.instance.edges, strict=True):
-            first[child] = max(first[child], first[parent] + shortest[parent])
-        return first
+    def __init__(self, instance: GeoInstance, windows: Windows) -> None:
+        self.instance, self.reachable, self.options = instance, windows.reachable, windows.options()
+        self.spans = list(islice((span for each in self.options for span in each.spans()), MOST_VARIABLES))
+        held = sum(len(option.window) for option in self.options)
+        self.variable_count = len(self.spans) + held * (len(LEVELS) + 1) + self.reachable.sum().item()
+        self.variable_count += 2 * instance.size
 
     def add_to(self, model: Model) -> None:
-        held = [(j, z, t) for j, z, _, window in self.options for t in window]
+        held = [(j, z, t) for j, z, _, window, _ in self.options for t in window]
         model.place = pyo.Var(pairs(self.reachable), domain=pyo.Binary)
         model.span = pyo.Var(self.spans, domain=pyo.Binary)
         model.run = pyo.Var([(*slot, level) for slot in held for level in LEVELS], bounds=(0, 1))
@@ -131,7 +85,7 @@ class WorkModel:
                 yield sum(span.chosen for span in spans_of[j] if site_of[span.zone] == k) <= model.place[i, k]
 
     def _running(self, model: Model, spans_of: "_SpansOf") -> Constraints:
-        for j, z, _, window in self.options:
+        for j, z, _, window, _ in self.options:
             for t in window:
                 holds = sum(
                     span.chosen for span in spans_of[j] if span.zone == z and span.start <= t <= span.end
@@ -140,7 +94,7 @@ class WorkModel:
                 yield from (model.run[j, z, t, level] <= model.level[z, t, level] for level in LEVELS)
 
     def _progress(self, model: Model, spans_of: "_SpansOf") -> Constraints:
-        for j, z, tenths, window in self.options:
+        for j, z, tenths, window, _ in self.options:
             for t in window:
                 before = model.done[j, z, t - 1] if t > window.start else 0
                 now = sum(TENTHS[level] * model.run[j, z, t, level] for level in LEVELS)

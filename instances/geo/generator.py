@@ -13,7 +13,8 @@ from .sites import FULL_ZONE_CORES, all_links, read_sites
 from .workload import TASKS_A_SLOT, WorkloadParameters, draw_workload
 
 _LINK_MBPS, _LEAST_LINK_MBPS = 1000, 100
-_LEAST_CORES = 256
+_LEAST_CORES = 512
+"""A smaller zone would be filled by one wide subtask."""
 _MONTH = {"spring": 4, "summer": 7, "winter": 1}
 
 

@@ -7,19 +7,24 @@ import numpy as np
 from ...instances.arrays import Floats
 from ...instances.geo.instance import GeoInstance
 from ...simulation.compiled import in_place
-from ...simulation.geo.accounts import MWH_PER_KW
+from ...simulation.geo.accounts import MWH_PER_KW, by_site
 from ...simulation.geo.dispatch import repair_counts
 from ...simulation.geo.forecast import ForecastOptions
 from ...simulation.geo.online import Simulation
 from ...simulation.geo.physics import HOTTEST_C, cop
-from ...simulation.geo.plan import AUTO, Caution, Plan
-from ...simulation.geo.safety.admission import is_crowded, measure
+from ...simulation.geo.plan import AUTO, CAUTIOUS, Plan
+from ...simulation.geo.safety.admission import measure
 from ...simulation.geo.state import State
 from ...simulation.geo.world import World
 from ..method import Outcome, Request
 
 _TIE = 1e-9
 """A move or a delay must save this many dollars."""
+_BOOKABLE = 0.8
+"""The share of a site's free cores that tasks may book. The rest absorbs their uneven use of it."""
+_CAUTION = CAUTIOUS._replace(backlog_slots=12.0)
+"""Booking keeps a site from overflowing, so more work may wait there than the safety layer would allow."""
+_MARGIN_SLOTS = _CAUTION.margin_slots
 
 
 class Settings(ForecastOptions):
@@ -35,7 +40,19 @@ class _Outlook(NamedTuple):
     move: bool
     price: Floats
     outdoor_c: Floats
+    rate: Floats
+    """Sites by forecast slots: dollars for a slot of one kW of IT, with its auxiliary power and chiller."""
     spare_mbps: Floats
+    spare_cores: Floats
+    """Sites by slots: what earlier tasks have not booked."""
+
+
+class _Offer(NamedTuple):
+    dollars: float
+    wait: int
+    path: int
+    cores: float
+    """The task's mean over its critical path."""
 
 
 def run(request: Request[GeoInstance, Settings]) -> Outcome:
@@ -44,73 +61,68 @@ def run(request: Request[GeoInstance, Settings]) -> Outcome:
 
 
 def simulate(instance: GeoInstance, objective: str, settings: Settings, seed: int = 0) -> State:
-    simulation = Simulation(instance, objective, settings, seed)
+    simulation = Simulation(instance, objective, settings, seed, _CAUTION)
     world, state, plan = simulation.world, simulation.state, simulation.plan
     plan.controls.level[:] = AUTO
+    bookable = _BOOKABLE * by_site(world, world.zones.cores - world.zones.fixed_cores)
+    spare_cores = np.repeat(bookable[:, None], instance.slots, axis=1)
     for slot in range(instance.slots):
         price, outdoor_c, _ = simulation.forecaster(slot)
-        outlook = _Outlook(
-            slot, settings.delay, settings.move, price, outdoor_c, world.sites.link_mbps.copy()
-        )
-        _place_arrivals(world, state, plan, simulation.caution, outlook, np.empty(price.shape))
+        scratch = np.empty(price.shape), world.sites.link_mbps.copy(), spare_cores
+        outlook = _Outlook(slot, settings.delay, settings.move, price, outdoor_c, *scratch)
+        _place_arrivals(world, state, plan, outlook)
         simulation.step()
     return state
 
 
 @in_place
-def _place_arrivals(
-    world: World, state: State, plan: Plan, caution: Caution, outlook: _Outlook, rate: Floats
-) -> None:
-    _fill_rates(world, outlook, rate)
+def _place_arrivals(world: World, state: State, plan: Plan, outlook: _Outlook) -> None:
+    _fill_rates(world, outlook)
     for task in range(world.arrival_start[outlook.slot], world.arrival_start[outlook.slot + 1]):
         origin, mbps = world.tasks.origin[task], world.tasks.mbps[task]
-        chosen = origin
-        least, wait = _cheapest_wait(world, state, caution, outlook, rate, task, origin)
-        for site in range(len(rate) if outlook.move else 0):
-            if mbps <= outlook.spare_mbps[origin, site] and not is_crowded(world, state, caution, site):
-                cost, its_wait = _cheapest_wait(world, state, caution, outlook, rate, task, site)
-                cost += world.tariff.transfer_price * world.tasks.megabytes[task]
-                if cost < least - _TIE:
-                    chosen, least, wait = site, cost, its_wait
-        outlook.spare_mbps[origin, chosen] -= mbps
-        plan.site[task] = chosen
+        chosen, best = origin, _best_offer(world, state, outlook, task, origin)
+        for site in range(len(outlook.rate) if outlook.move else 0):
+            if mbps <= outlook.spare_mbps[origin, site]:
+                offer = _best_offer(world, state, outlook, task, site)
+                if offer.dollars < best.dollars - _TIE:
+                    chosen, best = site, offer
+        plan.site[task], start = chosen, outlook.slot + best.wait
         for subtask in range(world.graph.subtask_start[task], world.graph.subtask_start[task + 1]):
-            plan.start[subtask] = outlook.slot + wait
+            plan.start[subtask] = start
+        outlook.spare_mbps[origin, chosen] -= mbps
+        for slot in range(start, min(start + best.path, outlook.spare_cores.shape[1])):
+            outlook.spare_cores[chosen, slot] -= best.cores
 
 
 @in_place
-def _fill_rates(world: World, outlook: _Outlook, rate: Floats) -> None:
-    """Sites by forecast slots: dollars for a slot of one kW of IT, with its auxiliary power and chiller."""
-    for site in range(len(rate)):
-        for ahead in range(rate.shape[1]):
+def _fill_rates(world: World, outlook: _Outlook) -> None:
+    for site in range(len(outlook.rate)):
+        for ahead in range(outlook.rate.shape[1]):
             outdoor_c, overhead = outlook.outdoor_c[site, ahead], world.sites.aux[site]
             if outdoor_c > world.sites.free_cooling_c[site]:
                 overhead += 1 / cop(HOTTEST_C, outdoor_c)
-            rate[site, ahead] = outlook.price[site, ahead] * (1 + overhead) * MWH_PER_KW
+            outlook.rate[site, ahead] = outlook.price[site, ahead] * (1 + overhead) * MWH_PER_KW
 
 
 @in_place
-def _cheapest_wait(
-    world: World, state: State, caution: Caution, outlook: _Outlook, rate: Floats, task: int, site: int
-) -> tuple[float, int]:
-    """Dollars and slots, with the task's energy spread evenly over its critical path.
+def _best_offer(world: World, state: State, outlook: _Outlook, task: int, site: int) -> _Offer:
+    """The cheapest wait after which the site has cores for the task; its origin always has at once.
 
-    The forecast's last value stands for the slots beyond it.
+    The task is spread evenly over its critical path. The forecast's last value stands for later slots.
     """
-    path = measure(world, state.progress, task, site)
-    slack = state.due[task] - outlook.slot - path
-    if slack < 0:
-        return np.inf, 0
-    core_slots = 0
+    path, core_slots = measure(world, state.progress, task, site), 0.0
     for subtask in range(world.graph.subtask_start[task], world.graph.subtask_start[task + 1]):
-        core_slots += world.subtasks.cores[subtask] * state.progress.length[subtask]
-    kw = core_slots / path * world.zones.peak_kw[world.sites.zone_start[site]]
-    last, window = rate.shape[1] - 1, 0.0
-    for ahead in range(path):
-        window += rate[site, min(ahead, last)]
-    least, best = kw * window, 0
-    for wait in range(1, min(slack - caution.margin_slots, last) + 1 if outlook.delay else 0):
-        window += rate[site, min(wait + path - 1, last)] - rate[site, wait - 1]
-        if kw * window < least - _TIE:
-            least, best = kw * window, wait
-    return least, best
+        core_slots += float(world.subtasks.cores[subtask]) * state.progress.length[subtask]
+    best, slack = _Offer(np.inf, 0, path, core_slots / path), state.due[task] - outlook.slot - path
+    kw, last = best.cores * world.zones.peak_kw[world.sites.zone_start[site]], outlook.rate.shape[1] - 1
+    is_move = site != world.tasks.origin[task]
+    fee = world.tariff.transfer_price * world.tasks.megabytes[task] * is_move
+    longest = max(0, min(slack - _MARGIN_SLOTS, last)) if outlook.delay else 0
+    for wait in range(min(longest, slack) + 1):
+        dollars = fee
+        for ahead in range(wait, wait + path):
+            is_full = (is_move or wait > 0) and outlook.spare_cores[site, outlook.slot + ahead] < best.cores
+            dollars += np.inf if is_full else kw * outlook.rate[site, min(ahead, last)]
+        if dollars < best.dollars - _TIE:
+            best = _Offer(dollars, wait, path, best.cores)
+    return best

@@ -2,14 +2,17 @@
 
 import math
 
-from ...formulations.geo import formulate
+from ...formulations.geo.model import GeoFormulation
 from ...instances.geo.instance import GeoInstance
+from ...simulation.geo.accounts import objective_value
 from ...simulation.geo.dispatch import dispatch
 from ...simulation.geo.plan import new_plan
+from ...simulation.geo.world import world_of
 from ..method import Outcome, Request
 from ..mip.driver import solve_mip
 from ..mip.settings import SolverSettings
-from .rules import minimal_plan, static_plan
+from . import greedy_price
+from .rules import minimal_plan
 
 
 class Settings(SolverSettings):
@@ -17,10 +20,15 @@ class Settings(SolverSettings):
 
 
 def run(request: Request[GeoInstance, Settings]) -> Outcome:
-    formulation, clock = formulate(request.instance, request.objective), request.clock
+    instance, objective, clock = request.instance, request.objective, request.clock
     with clock.stopping_on_interrupt():
-        world = formulation.world
-        schedules = [dispatch(world, rule(world)).schedule for rule in (minimal_plan, new_plan, static_plan)]
-        best = min(schedules, key=formulation.value)
-        start = best if math.isfinite(formulation.value(best)) else None
-        return solve_mip(formulation, start, request.options, clock, request.seed)
+        world = world_of(instance, objective)
+        states = [dispatch(world, rule(world)) for rule in (minimal_plan, new_plan)]
+        states.append(greedy_price.simulate(instance, objective, greedy_price.Settings()))
+        value, start = min(
+            ((objective_value(world, each), each.schedule) for each in states), key=lambda x: x[0]
+        )
+        formulation = GeoFormulation(instance, objective, value)
+        return solve_mip(
+            formulation, start if value < math.inf else None, request.options, clock, request.seed
+        )
