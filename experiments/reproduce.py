@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from ..instances.errors import look_up
+from ..instances.errors import InputError, look_up
 from ..instances.files import PathLike, write_bytes, write_text
 from ..instances.lazy import resolve
 from ..instances.options import Options
@@ -37,7 +37,7 @@ class Reproduction(NamedTuple):
     notes: list[str]
     """Paragraphs on what was run."""
     tables: dict[str, Table]
-    """By heading. The first says which claims held."""
+    """By heading. The first is named claims, and says which held."""
     figures: dict[str, Drawing]
     """By file name."""
 
@@ -61,8 +61,13 @@ def reproduce(
     run: Callable[[Path, Budget], Reproduction] = resolve(look_up("paper", paper.lower(), PAPERS))
     asked = {"seeds": seeds, "time_limit": time_limit, "steps": steps, "jobs": jobs, "device": device}
     given = {name: value for name, value in asked.items() if value is not None}
+    folder = Path(output, PAPER_FOLDER)
+    if folder.exists() and not (folder / "claims.tex").exists():
+        raise InputError(
+            f"{folder} is not from a reproduction, which would write into it; name another output"
+        )
     reproduction = run(Path(output), Budget.parse({**(QUICK if quick else {}), **given}, "setting"))
-    _write(reproduction, Path(output, PAPER_FOLDER))
+    _write(reproduction, folder)
     return reproduction
 
 

@@ -38,7 +38,10 @@ def play(environment: Environment, act: Actor, rng: np.random.Generator) -> Iter
         mask = info["action_mask"]
         action = act(observation, mask)
         current, reward, terminated, truncated, info = environment.step(action)
-        following, next_mask = info.get("final_obs", current), info.get("final_info", info)["action_mask"]
+        following, last_info = (
+            (info["final_obs"], info["final_info"]) if "final_obs" in info else (current, info)
+        )
+        next_mask = last_info["action_mask"]
         reward = reward.astype(np.float32)
         yield Transitions(observation, mask, action, reward, following, next_mask, terminated, truncated)
         observation = current

@@ -11,6 +11,7 @@ from schedgap.learners.experience import Replay, Transitions, play
 from schedgap.learners.network import Parameters
 from schedgap.learners.ppo import Ppo, Rollout, advantages
 from schedgap.learners.settings import DqnSettings, PpoSettings
+from tests.bot.reference import make
 
 CPU = torch.device("cpu")
 
@@ -102,10 +103,13 @@ def test_dqn_targets_bootstrap_on_truncation_from_allowed_actions(rng, double, b
 
 
 def test_a_truncated_step_is_followed_by_its_own_episodes_last_observation(rng):
-    played = play(vector(sg.BatchEnv, tasks=3), lambda _, mask: np.zeros(mask.shape), rng)
+    instance = make([(0, 1, 1, 1), (0.5, 1, 1, 1)], [(1, 1)])
+    played = play(sg.TaskEnv(instance).vector(2), lambda _, mask: mask.argmax(1), rng)
+    next(played)
     last, fresh = next(played), next(played)
     assert last.truncated.all()
-    assert not np.shares_memory(last.next_observation, fresh.observation)
+    assert last.next_observation[:, 0] == pytest.approx(np.log(2))
+    assert not fresh.observation[:, 0].any()
 
 
 def test_replay_keeps_the_newest_rows_together(rng):

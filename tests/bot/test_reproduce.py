@@ -84,3 +84,11 @@ def test_bad_input_is_refused_before_any_work(cli, tmp_path, arguments, message)
     code, _, err = cli("reproduce", *arguments, "-o", "run")
     assert code == 2 and message in err
     assert not any(tmp_path.iterdir())
+
+
+def test_a_users_own_paper_folder_is_left_alone(cli, tmp_path):
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "paper/README.md").write_text("mine")
+    code, _, err = cli("reproduce", "aqesf", "-o", ".")
+    assert code == 2 and "name another output" in err
+    assert (tmp_path / "paper/README.md").read_text() == "mine"

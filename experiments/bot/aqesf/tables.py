@@ -79,7 +79,7 @@ def settings_table(name: str, caption: str, scores: pd.DataFrame) -> Table:
 def latency_table(scores: pd.DataFrame) -> Table:
     rows = []
     for method, times in scores[scores["online"]].groupby("method", sort=False)["decision_ms"]:
-        theirs = f"{LATENCY_MS[method]:.3f}" if method in LATENCY_MS else MISSING
+        theirs = f"{LATENCY_MS[str(method)]:.3f}" if method in LATENCY_MS else MISSING
         rows.append([str(method), _estimate(times, 4), theirs])
     caption = (
         "Wall-clock time to decide on one task, in the long runs. The list heuristics are compiled as a "
