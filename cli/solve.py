@@ -41,6 +41,10 @@ def solve(
     from ..instances.storage import load
 
     protect_inputs([output, certificate, plot], [file, policy])
+    if plot:
+        from ..experiments import plot as drawing
+
+        drawing.plot_format(plot)
     instance = load(file)
     options = parse_settings(settings) | ({"solver": solver} if solver else {})
     result = solve(
@@ -61,7 +65,5 @@ def solve(
     elif certificate:
         typer.echo(f"{result.method} gives no certificate, so {certificate} was not written.", err=True)
     if plot and result.objective is not None:
-        from ..experiments.plot import plot as draw
-
-        draw(instance, result.schedule, plot)
+        drawing.plot(instance, result.schedule, plot)
     print_result(result, as_json)

@@ -73,7 +73,7 @@ METHODS = (
     _bot_learner("cma-dqn", "learners.bot.cma_dqn", "DQN places one task at a time"),
     _bot_learner("rlq", "learners.bot.rlq", "Double DQN places one task at a time"),
     _bot_learner("lookahead", "learners.bot.lookahead", "Weighs a batch against its learned backlog cost"),
-    _knapsack("oracle", "solvers.knapsack.milp:run", "Best packing and bound; the same model as milp"),
+    _knapsack("oracle", "solvers.knapsack.milp:oracle", "As milp, and a greedy packing past its size limit"),
     _knapsack("milp", "solvers.knapsack.milp:run", "The assignment model in Pyomo"),
     _geo("oracle", "solvers.geo.oracle.search:run", "Best schedule and tightest bound", online=False),
     _geo("milp", "solvers.geo.milp:run", "The whole model in Pyomo, for small instances", online=False),

@@ -8,7 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from numba.core import event
+import numba
+import numpy as np
+from numba.core import entrypoints, event
 
 log = logging.getLogger("schedgap")
 
@@ -40,6 +42,10 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_end(self, _: object) -> None:
         pass
 
+
+# Numba's own one-time set-up would otherwise land on the first method's clock.
+entrypoints.init_all()
+numba.typeof(np.zeros(1))
 
 _compiling = _CompileWatch()
 event.register("numba:compiler_lock", _compiling)
@@ -73,6 +79,10 @@ class Clock:
     @property
     def expired(self) -> bool:
         return self.remaining == 0
+
+    def progress(self, share_done: float) -> float:
+        """How far a cooling schedule should be. Time hurries it only once half of the limit is gone."""
+        return 1.0 if self.expired else max(share_done, 2.05 * self.elapsed / self.limit_s - 1)
 
     def part(self, seconds: float) -> "Clock":
         """A clock for one step, which runs out after `seconds` or with this one."""

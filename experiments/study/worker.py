@@ -14,9 +14,7 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import Any
 
-import numpy as np
-from numba import typeof
-from numba.core import entrypoints, event
+from numba.core import event
 
 from ...instances.errors import InputError, InternalError
 from .hardware import processor
@@ -83,9 +81,6 @@ def _reason(error: BaseException) -> str:
 
 def serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a search would return early, as if it had finished
-    # Numba does this one-time work outside its compiler lock, where it would count towards the first row.
-    entrypoints.init_all()
-    typeof(np.zeros(1))
     parent = _Parent(connection)
     event.register("numba:compiler_lock", parent)
     log = logging.getLogger("schedgap")

@@ -9,7 +9,7 @@ from ...instances.bot.instance import BotInstance, Fleet, Tasks
 from ...instances.options import Options
 from ...simulation.bot.queues import TOLERANCE_S, can_run, drained
 from ...simulation.bot.schedule import BotSchedule
-from ...simulation.compiled import inlined, kernel
+from ...simulation.compiled import in_place, inlined, kernel
 from ..method import Outcome, Request
 
 RANDOM, ROUND_ROBIN, MCT, OLB, MIN_MIN, MAX_MIN, SUFFERAGE = range(7)
@@ -51,10 +51,10 @@ def _next_eligible(tasks: Tasks, machines: Fleet, task: int, after: int, skip: i
     return machine
 
 
-@kernel
-def _one_by_one(rule: int, tasks: Tasks, machines: Fleet, draws: Floats) -> Ints:
-    machine_of = np.empty(len(tasks.arrival), np.int64)
-    wait = np.zeros(len(machines.speed))
+@in_place
+def _one_by_one(
+    rule: int, tasks: Tasks, machines: Fleet, draws: Floats, wait: Floats, machine_of: Ints
+) -> None:
     now, chosen = tasks.arrival[0], -1
     for task in range(len(machine_of)):
         if tasks.arrival[task] > now:
@@ -74,7 +74,6 @@ def _one_by_one(rule: int, tasks: Tasks, machines: Fleet, draws: Floats) -> Ints
             chosen = _next_eligible(tasks, machines, task, -1, int(draws[task] * choices))
         machine_of[task] = chosen
         wait[chosen] += tasks.length[task] / machines.speed[chosen]
-    return machine_of
 
 
 @kernel
@@ -134,7 +133,11 @@ def list_schedule(rule: int, instance: BotInstance, seed: int = 0) -> BotSchedul
     if rule in (MIN_MIN, MAX_MIN, SUFFERAGE):
         return BotSchedule(*_by_selection(rule, instance.tasks, instance.machines, *_lines(rule, instance)))
     draws = np.random.default_rng(seed).random(instance.size) if rule == RANDOM else np.empty(0)
-    return BotSchedule.from_assignment(instance, _one_by_one(rule, instance.tasks, instance.machines, draws))
+    machine_of = np.empty(instance.size, np.int64)
+    _one_by_one(
+        rule, instance.tasks, instance.machines, draws, np.zeros(len(instance.machine_ids)), machine_of
+    )
+    return BotSchedule.from_assignment(instance, machine_of)
 
 
 def _method(rule: int) -> Callable[[Request[BotInstance, Options]], Outcome]:

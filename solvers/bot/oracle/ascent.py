@@ -1,5 +1,7 @@
 """Subgradient ascent with momentum: a fast way to good prices on a block of any size."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ....instances.arrays import Floats
@@ -13,24 +15,26 @@ _SHRINKAGE = 100
 """The last stride is this many times shorter than the first."""
 
 
-def ascend(
-    line: Line, values: Values, prices: Floats, scale: Floats, floor: float, passes: int, clock: Clock
-) -> Floats:
-    """Move each price by `scale` times its neighbours' level, plus `floor`, in ever shorter strides.
+class Strides(NamedTuple):
+    """A price first moves by `scale` times the level of its neighbours' prices, plus `floor`."""
 
-    Returns the average of the last prices, which is steadier than any of them.
-    """
+    scale: Floats
+    floor: float
+
+
+def ascend(line: Line, values: Values, prices: Floats, strides: Strides, passes: int, clock: Clock) -> Floats:
+    """Returns the average of the last prices, which is steadier than any of them."""
     uncovered, direction, average = np.empty(len(prices)), np.zeros(len(prices)), prices.copy()
     window = np.full(min(_NEIGHBOURS, len(prices)), 1 / min(_NEIGHBOURS, len(prices)))
     clock = clock.part(np.inf)
     for done in range(passes):
-        progress = max(done / passes, clock.elapsed / clock.limit_s if clock.limit_s else 1.0)
         if clock.expired:
             break
         if done % 10 == 0:
-            stride = scale * (np.convolve(average, window, "same") + floor)
+            stride = strides.scale * (np.convolve(average, window, "same") + strides.floor)
         lagrangian(line, prices, values, uncovered)
         direction += (1 - _MOMENTUM) * (uncovered - direction)
+        progress = clock.progress((done + 1) / passes)
         prices = np.maximum(0, prices + _SHRINKAGE**-progress * stride * direction)
-        average += (prices - average) * min(1.0, 15 * progress / max(done, 1))
+        average += (prices - average) * min(0.5, 15 * progress / (done + 1))
     return average

@@ -8,7 +8,8 @@ import numpy as np
 from ....instances.arrays import Floats
 from ....instances.bot.instance import BotInstance
 from ...clock import Clock
-from .ascent import ascend
+from .ascent import Strides, ascend
+from .dive import dive
 from .incumbent import Incumbent
 from .pricing import make_values
 from .relaxation import Relaxation, rounded_up
@@ -68,12 +69,18 @@ class Block:
     def improve(self, incumbent: Incumbent, effort: int, clock: Clock) -> None:
         """Work on both ends of the gap, for a time that grows with `effort` and with the block's size."""
         work = _WORK_A_TASK * effort * self.size
-        if self.tree is None:
+        if self.tree is None or self.tree.nodes < 2:
             self._ascend(incumbent, effort, clock.part(clock.remaining / 2))
         if effort * _EASY_SIZE**2 >= self.size**2 and not (self.is_closed(incumbent) or clock.expired):
             self._branch(incumbent, 2 * work, clock.part(clock.remaining / 2))
+        can_dive = effort >= 4 and self.size > 2 * _EASY_SIZE and not self._relaxed().steps.deferred.any()
+        if can_dive and not self.is_closed(incumbent):
+            self._dive(incumbent, effort, work, clock.part(clock.remaining / 2))
         if not self.is_closed(incumbent):
-            incumbent.anneal(self.first, self.end, work, clock)
+            # Congested blocks have deeper valleys, so every other round is hotter.
+            incumbent.anneal(self.first, self.end, work, clock, warmth=4 if effort.bit_length() % 2 else 1)
+        if self.is_closed(incumbent):
+            self.tree = self.relaxation = None
 
     def _relaxed(self) -> Relaxation:
         if self.relaxation is None:
@@ -88,24 +95,33 @@ class Block:
             self.proofs = [Proof(self.first, prices, pieces, proven)]
             self.bound = max(self.bound, proven)
 
-    def _ascend(self, incumbent: Incumbent, effort: int, clock: Clock) -> None:
-        relaxation, cost = self._relaxed(), self.cost(incumbent)
+    def _relative_lengths(self) -> Floats:
         length = self.instance.tasks.length[self.first : self.end]
-        relative_length = length / (length.mean() or 1.0)
-        prices, stride = self.prices, 0.1 / effort**0.25
+        return length / (float(length.mean()) or 1.0)
+
+    def _strides(self, incumbent: Incumbent, share: float) -> Strides:
+        floor = 0.1 if self.counts_late else 0.02 * self.cost(incumbent) / self.size
+        return Strides(share * np.sqrt(self._relative_lengths() + 0.01), floor)
+
+    def _ascend(self, incumbent: Incumbent, effort: int, clock: Clock) -> None:
+        relaxation, prices = self._relaxed(), self.prices
         if prices is None and self.counts_late:
-            prices = np.minimum(1.0, relative_length * cost / self.size)
+            prices = np.minimum(1.0, self._relative_lengths() * self.cost(incumbent) / self.size)
         elif prices is None:
             prices = incumbent.delays_caused(self.first, self.end)
-        pieces = min(relaxation.most_pieces, _PIECES * min(effort, 16))
-        line, passes = relaxation.line, _PASSES * max(1, effort * _PIECES // pieces)
-        scale, floor = (
-            stride * np.sqrt(relative_length + 0.01),
-            0.1 if self.counts_late else 0.02 * cost / self.size,
-        )
-        prices = ascend(line, make_values(line, pieces), prices, scale, floor, passes, clock)
+        pieces = min(relaxation.most_pieces, _PIECES * min(effort, 4))
+        values, passes = make_values(relaxation.line, pieces), _PASSES * effort * _PIECES // pieces
+        strides = self._strides(incumbent, 0.1 / effort**0.25)
+        prices = ascend(relaxation.line, values, prices, strides, passes, clock)
         pieces = min(relaxation.most_pieces, 8 * pieces)
         self._record(relaxation.bound(prices, pieces), prices, pieces)
+
+    def _dive(self, incumbent: Incumbent, effort: int, work: int, clock: Clock) -> None:
+        assert self.prices is not None
+        strides, share = self._strides(incumbent, 0.03), clock.part(clock.remaining / 2)
+        machine = dive(self._relaxed(), self.prices, strides, _PASSES * effort // 2, share)
+        if machine is not None:
+            incumbent.offer(self.first, self.end, self._relaxed().steps, machine, work, clock)
 
     def _branch(self, incumbent: Incumbent, work: int, clock: Clock) -> None:
         assert self.prices is not None
@@ -119,5 +135,5 @@ class Block:
             self._record(tree.root.bound, tree.root.prices, tree.root.pieces)
         self.bound = max(self.bound, tree.bound)
         if tree.found is not None:
-            incumbent.offer(self.first, self.end, self._relaxed().steps, tree.found)
+            incumbent.offer(self.first, self.end, self._relaxed().steps, tree.found, work // 20, clock)
             tree.found = None

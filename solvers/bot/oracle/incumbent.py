@@ -53,8 +53,9 @@ class Incumbent:
         return used
 
     def _span(self, first: int, end: int) -> tuple[int, int]:
-        steps = self._step_of[:, first:end]
-        return int(steps[0].min()), int(steps[1].max()) + 1
+        """The steps of every batch that the range touches, so that no task has a step on each side."""
+        arrival, of_step = self._instance.tasks.arrival, self._steps.arrival
+        return int(of_step.searchsorted(arrival[first])), int(of_step.searchsorted(arrival[end - 1], "right"))
 
     def responses(self, first: int, end: int) -> Floats:
         return self._queues.response[self._used_steps(first, end)]
@@ -81,8 +82,8 @@ class Incumbent:
     def _assign(self, first_step: int, machine: Ints) -> float:
         return assign(self._plan, self._objective, first_step, machine)
 
-    def offer(self, first: int, end: int, steps: Steps, machine: Ints) -> None:
-        """Take a range's own schedule, given on the range's own steps, if the whole gets no worse."""
+    def offer(self, first: int, end: int, steps: Steps, machine: Ints, work: int, clock: Clock) -> None:
+        """Take a range's own schedule, given on its own steps, if after gentle annealing it is no worse."""
         low, high = self._span(first, end)
         old = self._queues.machine[low:high].copy()
         new, used = old.copy(), machine >= 0
@@ -90,24 +91,27 @@ class Incumbent:
         new[self._step_of[steps.deferred[used].astype(np.int64), first + steps.task[used]] - low] = machine[
             used
         ]
-        if self._assign(low, new) > 0:
+        if self._assign(low, new) + self.anneal(first, end, work, clock, warmth=0.4) > 0:
             self._assign(low, old)
 
-    def anneal(self, first: int, end: int, work: int, clock: Clock, polish: bool = False) -> None:
-        """Heat a range and cool it, sooner if time is short, and keep the best schedule seen."""
+    def anneal(
+        self, first: int, end: int, work: int, clock: Clock, warmth: float = 1.0, polish: bool = False
+    ) -> float:
+        """Heat a range and cool it, sooner if time is short. Keeps the best seen, and returns the change."""
         low, high = span = self._span(first, end)
         weights, hot, cold = self._climate(first, end, polish)
         clock, best = clock.part(np.inf), self._queues.machine[low:high].copy()
         call = max(1, min(work // _TEMPERATURES, _LONGEST_CALL))
-        done, progress, excess = 0, 0.0, 0.0
+        done, progress, excess, change = 0, 0.0, 0.0, 0.0
         while progress < 1 and not clock.expired:
             done += call
-            progress = max(done / work, 1.02 * clock.elapsed / clock.limit_s)
-            heat = hot * (cold / hot) ** progress if progress < 1 else 0.0
+            progress = clock.progress(done / work)
+            heat = (warmth * hot) ** (1 - progress) * cold**progress if progress < 1 else 0.0
             excess += anneal(self._plan, weights, self._objective, span, heat, call)
             if excess < 0:
-                best, excess = self._queues.machine[low:high].copy(), 0.0
+                best, excess, change = self._queues.machine[low:high].copy(), 0.0, change + excess
         self._assign(low, best)
+        return change
 
     def _climate(self, first: int, end: int, polish: bool) -> tuple[Weights, float, float]:
         """The costs that guide annealing, and its first and last temperature."""

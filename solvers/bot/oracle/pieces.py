@@ -10,6 +10,8 @@ from ....instances.arrays import Floats
 from ....simulation.compiled import in_place
 
 EDGE, BASE, SLOPE = range(3)
+_JUMP_PENALTY = 16
+"""Lowering an end makes a jump. Jumps breed more pieces, whose coarsening then makes more jumps."""
 
 
 @in_place
@@ -38,7 +40,7 @@ def append(rows: Floats, first: int, end: int, edge: float, base: float, slope: 
 
 @in_place
 def _line_below(rows: Floats, row: int, left: float, steepest: float) -> tuple[float, float, float]:
-    """One line under this row and the next: its base, its slope, and the most that it is lower by."""
+    """One line under this row and the next: its base, its slope, and what using it loses."""
     middle, right = rows[row, EDGE], rows[row + 1, EDGE]
     share = (middle - left) / (right - left) if right > left else 1.0
     slope = share * rows[row, SLOPE] + (1 - share) * rows[row + 1, SLOPE]
@@ -50,30 +52,23 @@ def _line_below(rows: Floats, row: int, left: float, steepest: float) -> tuple[f
     a, b = rows[row, BASE] + near * left, rows[row, BASE] + near * middle
     c, d = rows[row + 1, BASE] + far * middle, rows[row + 1, BASE] + far * right
     base = min(min(a, b), min(c, d))
-    return base, slope, max(max(a, b), max(c, d)) - base
+    return base, slope, max(max(a, b), max(c, d)) - base + _JUMP_PENALTY * (max(a, d) - base)
 
 
 @in_place
-def coarsen(rows: Floats, first: int, end: int, most: int, steepest: float) -> int:
-    """Join the neighbours that differ least until `most` rows are left. The function never rises.
+def coarsen(rows: Floats, first: int, end: int, allowed: float, steepest: float) -> int:
+    """Join neighbours where that loses `allowed` at most. The function never rises.
 
     A jump is smoothed into a slope of `steepest` at most, which keeps rounding errors bounded.
     """
-    allowed, left = 0.0, 0.0
-    for row in range(first, end - 2):
-        allowed += _line_below(rows, row, left, steepest)[2] / (16 * (end - first))
+    row, kept, left = first, first, 0.0
+    while row < end:
+        base, slope = rows[row, BASE], rows[row, SLOPE]
+        if row < end - 2:
+            joint_base, joint_slope, loss = _line_below(rows, row, left, steepest)
+            if not loss > allowed:
+                row, base, slope = row + 1, joint_base, joint_slope
         left = rows[row, EDGE]
-    while end - first > most:
-        row, kept, left = first, first, 0.0
-        while row < end:
-            base, slope = rows[row, BASE], rows[row, SLOPE]
-            if row < end - 2:
-                joint_base, joint_slope, loss = _line_below(rows, row, left, steepest)
-                if not loss > allowed:
-                    row, base, slope = row + 1, joint_base, joint_slope
-            left = rows[row, EDGE]
-            kept = append(rows, first, kept, left, base, slope)
-            row += 1
-        end = kept
-        allowed = 2 * allowed if allowed > 0 else np.inf
-    return end
+        kept = append(rows, first, kept, left, base, slope)
+        row += 1
+    return kept

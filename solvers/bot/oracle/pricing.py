@@ -154,6 +154,7 @@ def fill(line: Line, kind: int, prices: Floats, values: Values) -> float:
     for price in prices:
         paid += price
     steepest = RAMP * paid / horizon if line.time_weight == 0 and horizon > 0 else 0.0
+    allowed = 1e-7 * paid / len(prices)  # the loss allowed in coarsening, which follows what is needed
     out = append(values.rows, 0, 0, np.inf, 0.0, 0.0)
     values.first[count], values.end[count] = 0, out
     for step in range(count - 1, -1, -1):
@@ -164,8 +165,11 @@ def fill(line: Line, kind: int, prices: Floats, values: Values) -> float:
                 continue
             duration, price = 0.0, -np.inf  # never worth running, but time must pass
         end = _step_back(line, values, step, duration, price, out)
-        if end - out > values.most_pieces:
-            end = coarsen(values.rows, out, end, values.most_pieces * 3 // 4, steepest)
+        allowed *= 0.8 if end - out > values.most_pieces else 1.0
+        while end - out > values.most_pieces:
+            before, end = end, coarsen(values.rows, out, end, allowed, steepest)
+            if end - out > values.most_pieces and 4 * (before - end) < before - out:
+                allowed = allowed * 1.5 + 1e-300
         values.first[step], values.end[step], out = out, end, end
     return _value_from(values, 0, 0.0)
 

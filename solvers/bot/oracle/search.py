@@ -18,6 +18,7 @@ from .relaxation import largest_block
 from .verify import RELAXATION, as_objective, costs_alone
 
 _MOST_BLOCKS = 5000
+_SHORTEST_TURN_S = 0.01
 _WINDOW = 400
 _FIRST_WORK_A_TASK = 3000
 
@@ -93,9 +94,14 @@ class _Search:
             if not waiting:
                 break
             waiting.sort(key=lambda block: (block.bound - block.cost(self.incumbent)) / block.size)
+            tasks_left = sum(block.size for block in waiting)
             for block in waiting:
-                if not clock.expired:
-                    block.improve(self.incumbent, 2 ** min(done, 40), clock)
+                if clock.expired:
+                    break
+                # A first bound for every block is worth more than a good one for some.
+                fair_share = max(_SHORTEST_TURN_S, clock.remaining * block.size / tasks_left)
+                block.improve(self.incumbent, 2 ** min(done, 40), clock if done else clock.part(fair_share))
+                tasks_left -= block.size
             self._join_misled_blocks()
         return done
 

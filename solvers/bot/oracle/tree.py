@@ -73,7 +73,9 @@ class Tree:
         if self._work_left > 0:
             for _ in self._search:
                 if self._work_left <= 0 or clock.expired:
-                    return
+                    break
+        # Fresh pages cost no memory until they are used, and thousands of trees may be waiting.
+        self._values = make_values(self._relaxation.line, self._values.most_pieces)
 
     def _whole(self, bound: float) -> float:
         return rounded_up(max(0.0, bound), self._relaxation.counts_late)

@@ -1,0 +1,70 @@
+"""MCT on a million tasks, judging included, against a SimPy model of the same rules."""
+
+import argparse
+import resource
+import time
+
+import simpy
+
+import schedgap as sg
+
+
+def simpy_art(instance: sg.BotInstance) -> float:
+    """The usual way to write it: a resource for each machine and a process for each task."""
+    env = simpy.Environment()
+    speed, memory = instance.machines.speed.tolist(), instance.machines.memory.tolist()
+    servers = [simpy.Resource(env) for _ in speed]
+    free_at, responses = [0.0] * len(speed), []
+
+    def task(machine: int, duration: float):
+        arrived = env.now
+        with servers[machine].request() as turn:
+            yield turn
+            yield env.timeout(duration)
+        responses.append(env.now - arrived)
+
+    def broker():
+        for arrival, length, need in zip(*(column.tolist() for column in instance.tasks[:3]), strict=True):
+            if arrival > env.now:
+                yield env.timeout(arrival - env.now)
+            chosen, best = 0, float("inf")
+            for machine in range(len(speed)):
+                if need <= memory[machine]:
+                    finish = max(free_at[machine], arrival) + length / speed[machine]
+                    if finish < best - 1e-9:
+                        chosen, best = machine, finish
+            free_at[chosen] = best
+            env.process(task(chosen, length / speed[chosen]))
+
+    env.process(broker())
+    env.run()
+    return sum(responses) / len(responses)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", type=int, default=1_000_000)
+    parser.add_argument("--seed", type=int, default=77)
+    given = parser.parse_args()
+    instance = sg.generate("bot", tasks=given.tasks, seed=given.seed)
+    print("| Method | Seconds (median of 5) | ART |\n|---|---|---|")
+    seconds = {}
+    for method in ("mct", "olb", "round-robin", "random", "min-min", "max-min", "sufferage"):
+        runs = []
+        for _ in range(6):
+            started = time.perf_counter()
+            art = sg.solve(instance, method).objective
+            runs.append(time.perf_counter() - started)
+        seconds[method] = sorted(runs[1:])[2]
+        print(f"| {method} | {seconds[method]:.3f} | {art:.6f} |")
+        if method == "mct":
+            peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    started = time.perf_counter()
+    art = simpy_art(instance)
+    peer = time.perf_counter() - started
+    print(f"| MCT in SimPy, one run | {peer:.3f} | {art:.6f} |")
+    print(f"\nmct is {peer / seconds['mct']:.0f} times as fast as SimPy, with a peak of {peak_mb:.0f} MB.")
+
+
+if __name__ == "__main__":
+    main()
