@@ -1,0 +1,90 @@
+import ast
+import json
+import subprocess
+import sys
+
+import pytest
+
+import schedgap as sg
+
+from .conftest import ROOT
+
+LAYERS = ["instances", "simulation", "formulations", "solvers", "learners", "experiments", "cli"]
+
+
+def imported_layers(path):
+    depth = len(path.relative_to(ROOT).parts)
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.level == depth:
+            yield from [node.module.split(".")[0]] if node.module else (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom | ast.Import):
+            names = [node.module or ""] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+            assert not any(name.startswith("schedgap") for name in names), f"{path}: use a relative import"
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_folder_imports_only_from_those_before_it(layer):
+    for path in (ROOT / layer).rglob("*.py"):
+        assert set(imported_layers(path)) <= set(LAYERS[: LAYERS.index(layer) + 1]), path
+
+
+def test_every_public_name_and_every_method_loads():
+    assert all(getattr(sg, name) is not None for name in sg.__all__)
+    for method in sg.methods():
+        assert callable(method.load())
+        assert method.options_type().parse({}) is not None
+
+
+def heavy_modules_after(*arguments):
+    code = (
+        "import sys, atexit; from schedgap.cli.main import main\n"
+        "heavy = {'numpy', 'numba', 'pandas', 'pyomo', 'highspy', 'torch', 'matplotlib'}\n"
+        "atexit.register(lambda: print(*sorted(heavy & set(sys.modules)), file=sys.stderr)); main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
+    )
+    return done.stderr.splitlines()[-1].split()
+
+
+def test_commands_load_only_the_libraries_that_they_use(tmp_path):
+    sg.save(sg.generate("bot", tasks=20), tmp_path / "i.json")
+    assert heavy_modules_after("--help") == []
+    assert heavy_modules_after("solve", tmp_path / "i.json", "--method", "mct") == ["numba", "numpy"]
+
+
+def test_generate_solve_and_check_from_the_command_line(cli):
+    assert cli("generate", "bot", "--tasks", 25, "--seed", 3, "-o", "i.json").code == 0
+    solved = json.loads(cli("solve", "i.json", "-o", "s.csv", "--certificate", "c.json", "--json").out)
+    assert (solved["status"], solved["online"]) == ("optimal", False)
+    checked = json.loads(cli("check", "i.json", "s.csv", "--certificate", "c.json", "--json").out)
+    assert (checked["metrics"], checked["bound"]) == (solved["metrics"], solved["certified_bound"])
+    assert json.loads(cli("solve", "i.json", "--method", "mct", "--json").out)["gap"] is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--method", "minmin"], "Did you mean 'min-min'"),
+        (["--objective", "profit"], "Choose from: art, sr"),
+        (["--set", "round=2"], "Did you mean 'rounds'"),
+        (["--set", "rounds"], "KEY=VALUE"),
+        (["--time-limit", "nan"], "time limit"),
+        (["-o", "i.json"], "already used"),
+        (["-o", "."], "cannot write"),
+        (["--method", "mct", "--policy", "p"], "not a learner"),
+    ],
+)
+def test_a_bad_solve_gets_one_message_and_loses_nothing(cli, tmp_path, arguments, message):
+    instance = sg.generate("bot", tasks=5)
+    sg.save(instance, "i.json")
+    done = cli("solve", "i.json", *arguments)
+    assert (done.code, done.out) == (2, "")
+    assert message in done.err
+    assert [sg.load(path) for path in tmp_path.iterdir()] == [instance]
+
+
+def test_methods_lists_names_and_options(cli):
+    assert "min-min" in cli("methods", "bot").out
+    assert "min-min" not in cli("methods", "knapsack").out
+    assert "rounds" in cli("methods", "bot", "oracle").out
