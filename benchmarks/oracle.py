@@ -94,9 +94,8 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1)
     given = parser.parse_args()
     compile_kernels()
-    print(
-        "| Method | Objective | Tasks | Workload | Limit (s) | Optimal | Median gap | Worst gap | Median s | Most s |"
-    )
+    print("| Method | Objective | Tasks | Workload | Limit (s) | Optimal ", end="")
+    print("| Median gap | Worst gap | Median time (s) | Longest (s) |")
     print("|---" * 10 + "|")
     with ProcessPoolExecutor(given.jobs) as pool:
         suites = [SUITES[name] for name in given.suites]
@@ -106,8 +105,9 @@ def main() -> None:
             unit = "%" if suite.objective == "art" else " points"
             print(
                 f"| {suite.method} | {suite.objective.upper()} | {suite.tasks:,} | {suite.workload} "
-                f"| {suite.time_limit} | {sum(proved)} of {suite.cases} | {statistics.median(gaps):.3f}{unit} "
-                f"| {max(gaps):.3f}{unit} | {statistics.median(seconds):.2f} | {max(seconds):.1f} |",
+                f"| {suite.time_limit} | {sum(proved)} of {suite.cases} "
+                f"| {statistics.median(gaps):.3f}{unit} | {max(gaps):.3f}{unit} "
+                f"| {statistics.median(seconds):.2f} | {max(seconds):.1f} |",
                 flush=True,
             )
 
