@@ -54,7 +54,7 @@ class ClusterPool:
             from distributed import Client
             from distributed.comm.addressing import resolve_address
         except ImportError:
-            raise InputError("a cluster needs Dask: pip install 'schedgap[cluster]'") from None
+            raise InputError("a cluster needs Dask: pip install 'dask[distributed]'") from None
         try:
             resolve_address(address)  # a Client that fails on a malformed one is slow and loud to close
             self._client = Client(address, timeout=10, set_as_default=False)
