@@ -38,6 +38,8 @@ class Sight(ForecastOptions):
 class Rules(Sight):
     case: int = Field(1, ge=1, le=3)
     """The paper's case. 2 has the controls of `static` and no regulation; 3 has no global agent either."""
+    start_speed: float = Field(0.8, ge=0.6, le=1)
+    """In Case 1, the latest start is on time at this frequency. One later start speeds up its whole zone."""
     bandwidth_weight: float = Field(0.01, ge=0)
     """In the global reward: of the bandwidth of refused moves, as a share of all links."""
     balance_weight: float = Field(0.01, ge=0)
@@ -136,7 +138,8 @@ class Game:
         run, subtasks = self.run, self.run.world.subtasks
         ready = run.state.ready.members[: run.state.ready.size[0]]
         new = ready[run.plan.start[ready] == UNPLANNED]
-        latest = placing.latest_starts(self.scene, new)
+        speed = self.rules.start_speed if REGULATOR in self.actors else 1
+        latest = placing.latest_starts(self.scene, new, speed)
         run.plan.start[new], run.plan.priority[new] = run.slot, latest
         order = placing.most_pressing(subtasks.work[new], latest + 1 - run.slot, len(new))
         site = run.state.schedule.site[subtasks.task[new[order]]]

@@ -6,6 +6,7 @@ from ...instances.arrays import Floats, Ints
 from ...simulation.compiled import kernel
 from ...simulation.geo.physics import FULL_SPEED
 from ...simulation.geo.plan import AUTO
+from ...simulation.geo.safety.admission import TOO_WIDE
 from .choices import LONG_SLOTS, Choice, Scene, stacked
 from .outlook import Outlook, least_price, run_price
 
@@ -51,15 +52,16 @@ def site_choice(scene: Scene, first: int, dollars: Floats, path: Ints, count: in
         np.diff(starts)[rows, None] / 8,
     )
     options = np.broadcast_to(sites, path.shape)
-    return Choice(tasks, weight, options, options, ~moved | (mbps <= link_mbps), features)
+    allowed = ~moved | (mbps <= link_mbps) & (path < TOO_WIDE)
+    return Choice(tasks, weight, options, options, allowed, features)
 
 
-def latest_starts(scene: Scene, subtasks: Ints) -> Ints:
-    """The last start that the safety layer grants, which leaves time for the descendants and its margin."""
+def latest_starts(scene: Scene, subtasks: Ints, speed: float) -> Ints:
+    """The last starts from which the descendants, at this share of full speed, keep the safety margin."""
     run, progress = scene.run, scene.run.state.progress
     due = run.state.due[run.world.subtasks.task[subtasks]]
-    latest = due - run.caution.margin_slots - progress.length[subtasks] - progress.tail[subtasks]
-    return np.maximum(latest, run.slot)
+    path = np.ceil((progress.length[subtasks] + progress.tail[subtasks]) / speed).astype(np.int64)
+    return np.maximum(due - run.caution.margin_slots - path, run.slot)
 
 
 def _size(scene: Scene, subtasks: Ints) -> tuple[Ints, Floats]:
@@ -100,7 +102,8 @@ def start_choice(scene: Scene, subtasks: Ints, latest: Ints) -> Choice:
     slack = latest[:, None] - run.slot
     wait = np.rint(slack * _START_SHARES).astype(np.int64)
     length, tail = progress.length[subtasks], progress.tail[subtasks]
-    own, later = _start_prices(scene.outlook, site[:, 0], run.slot + wait, length, latest + length + tail - 1)
+    last = run.state.due[run.world.subtasks.task[subtasks]] - run.caution.margin_slots - 1
+    own, later = _start_prices(scene.outlook, site[:, 0], run.slot + wait, length, last)
     # The longest chain of descendants stands for the work that waits on this start.
     waiting = (tail / length)[:, None]
     load = scene.load[site, np.minimum(wait, scene.load.shape[1] - 1)]

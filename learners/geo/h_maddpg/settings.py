@@ -9,17 +9,17 @@ NAME = "h-maddpg"
 
 
 class Settings(TrainingSettings, Rules):
-    steps: int = Field(400_000, ge=1)
+    steps: int = Field(300_000, ge=1)
     """Slots to train on, times the agents of Case 1: a day at three sites is 896. Rounded up to a round."""
     units: int = Field(24, ge=1, le=2048)
     """Units in a hidden layer of an actor."""
     critic_units: int = Field(64, ge=1, le=2048)
     """Units in a hidden layer of the critics."""
-    learning_rate: float = Field(1e-3, gt=0, le=1)
+    learning_rate: float = Field(2e-3, gt=0, le=1)
     """Adam's step size at the start, for actors and critics."""
-    halving_steps: int = Field(100_000, ge=1)
+    halving_steps: int = Field(30_000, ge=1)
     """The learning rate is a half after this many steps, a third after twice as many, and so on."""
-    gamma: float = Field(0.8, ge=0, lt=1)
+    gamma: float = Field(0.6, ge=0, lt=1)
     """Discount on the next slot's value. Unfinished work is priced in the reward, so it can be short."""
     minibatch: int = Field(256, ge=2, le=65_536)
     """Slots in one gradient step."""
