@@ -55,7 +55,7 @@ class _Cell(NamedTuple):
 
 class CoolingModel:
     def __init__(self, instance: GeoInstance) -> None:
-        self.zones, self.most_it = instance.zones, it_range(instance.zones)[1]
+        self.zones, (self.least_it, self.most_it) = instance.zones, it_range(instance.zones)
         outdoor = instance.series.temperature[self.zones.site]
         self.free_cooling = outdoor <= instance.sites.free_cooling_c[self.zones.site, None]
         self.cells = [
@@ -124,6 +124,11 @@ class CoolingModel:
         set_point = sum(c * model.setting[z, t, c] for c in SET_POINTS)
         yield model.room[z, t] >= set_point - (HOTTEST_C - _LOW) * idle
         yield model.room[z, t] <= set_point + (_HIGH - COLDEST_C) * full
+        # Implied for whole values. Without it, a share of `idle` would cool the room at 27's efficiency.
+        least_gain = self._need(cell, self.least_it.item(z), _HIGH, _HIGH)
+        rise = least_gain * SLOT_HOURS / self.zones.heat_kwh_per_k.item(z)
+        warmest = HOTTEST_C + TEMPERATURE_TOLERANCE
+        yield set_point - model.room[z, t] <= warmest - cell.before(model) - rise * idle
         compressor = sum(model.share[z, t, c] / cop(c, outdoor) for c in SET_POINTS)
         yield model.cooling[z, t] == self.zones.base_kw.item(z) + compressor
 

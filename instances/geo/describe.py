@@ -22,7 +22,7 @@ def describe(instance: GeoInstance) -> dict[str, Any]:
     hopeless = critical_paths(instance) > allowed
     free_cooling = series.temperature <= instance.sites.free_cooling_c[:, None]
     weak = zones.chiller_kw < zones.fixed_cores * zones.peak_kw
-    weak &= ~free_cooling.all(axis=1)[zones.site]
+    weak &= ~free_cooling[zones.site].all(axis=1)
     warnings = [
         *flagged(instance.task_ids, hopeless, "tasks that miss their deadline even in the fastest zone"),
         *flagged(instance.site_ids, load >= 1, "sites with more work than their cores can do"),

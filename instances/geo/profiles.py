@@ -39,7 +39,7 @@ REGIONS = (
 
 def draw_series(regions: list[Region], season: Season, slots: int, seed: int) -> tuple[Series, Floats]:
     """The series from slot 0 on, and the prices of the day before."""
-    hours = np.arange(-DAY_SLOTS, slots) * SLOT_HOURS
+    hours = np.arange(-DAY_SLOTS, slots, dtype=np.float64) * SLOT_HOURS
     streams = np.random.default_rng([seed, 1]).spawn(len(regions))
     drawn = [
         _draw(region, get_args(Season).index(season), hours, rng)

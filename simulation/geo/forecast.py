@@ -18,9 +18,9 @@ _WEATHER_ERROR_K = 10.0
 class ForecastOptions(Options):
     forecast: Literal["actual", "yesterday"] = "actual"
     """Coming prices are the true ones, as a day-ahead market gives them, or those of 24 hours before."""
-    forecast_horizon: int = Field(32, ge=0)
+    forecast_horizon: int = Field(default=32, ge=0)
     """Slots after the present one that the forecast covers."""
-    forecast_error: float = Field(0, ge=0, le=10)
+    forecast_error: float = Field(default=0, ge=0, le=10)
     """Standard deviation 8 hours ahead: a share of the price and the carbon intensity, and of 10 K."""
 
 

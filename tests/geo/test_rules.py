@@ -138,7 +138,7 @@ def test_a_schedule_that_is_on_time_passes_the_dispatcher_unchanged():
 
 def test_idle_cores_keep_a_cold_room_warm():
     cold = {"temperature": [-40, -40, -40]}
-    instance = changed(paper_tables(), zones={"leak_kw_per_k": [0.4], "heat_kwh_per_k": [0.7]}, series=cold)
+    instance = changed(paper_tables(), zones={"leak_kw_per_k": [0.35], "heat_kwh_per_k": [0.7]}, series=cold)
     result = sg.solve(instance, "right-size")
     assert result.schedule.controls.cores[0, 2] > 30
     assert sg.evaluate(instance, result.schedule).series["temperature"].min() < 18.1
