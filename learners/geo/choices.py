@@ -1,6 +1,6 @@
 """Every decision has one form: each member takes one of its options, which rows of features describe."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -90,8 +90,9 @@ class Scene(NamedTuple):
         """Each zone's temperature, from 0 to 1 between its limits."""
         return (self.run.state.rooms.temperature - COLDEST_C) / (HOTTEST_C - COLDEST_C)
 
-    def price_ahead(self, slots: Any) -> Floats:
-        return self.outlook.price.take(slots, axis=1, mode="clip") / self.outlook.unit
+    def price_ahead(self, slots: int | list[int] | Ints) -> Floats:
+        price: Floats = self.outlook.price.take(slots, axis=1, mode="clip")
+        return price / self.outlook.unit
 
 
 def stacked(shape: tuple[int, ...], *columns: ArrayLike) -> Features:

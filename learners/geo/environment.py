@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Dict, MultiBinary, MultiDiscrete
-from pettingzoo import ParallelEnv
+from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from ...instances.arrays import Ints
 from ...instances.errors import InputError
@@ -16,7 +16,8 @@ from ...simulation.geo.dispatch import repair_counts
 from ...simulation.geo.schedule import GeoSchedule
 from ...simulation.problem import get_problem
 from .choices import LARGEST_FEATURE, Features, site_states
-from .game import ACTORS, GLOBAL, REGULATOR, SCHEDULER, Game, Rules, on_like_sites
+from .game import Game, on_like_sites
+from .rules import ACTORS, GLOBAL, REGULATOR, SCHEDULER, Rules
 
 Arrays = dict[str, np.ndarray[Any, Any]]
 Infos = dict[str, dict[str, Any]]
@@ -34,7 +35,7 @@ class GeoEnv(ParallelEnv[str, Arrays, Arrays]):  # type: ignore[misc]
     """The agents are `global`, and `scheduler_K` and `regulator_K` for the site at each position K.
 
     For each kind of choice, an observation holds features by member and option, and a mask. An action holds
-    an option for each member. Rows past the last member are ignored. `rules` are the fields of `game.Rules`.
+    an option for each member. Rows past the last member are ignored. `rules` are the fields of `Rules`.
     """
 
     def __init__(

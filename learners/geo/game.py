@@ -1,76 +1,22 @@
 """One episode of the two-layer game: what the agents may choose in each slot, and what follows."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from ...instances.arrays import Floats, Ints
 from ...instances.errors import InputError
 from ...instances.geo.horizon import SLOT_HOURS
 from ...instances.geo.instance import GeoInstance
 from ...simulation.geo.accounts import MWH_PER_KW, by_site
-from ...simulation.geo.forecast import ForecastOptions
 from ...simulation.geo.online import Simulation
-from ...simulation.geo.physics import FULL_FAN
 from ...simulation.geo.plan import new_plan
 from ...solvers.geo.rules import static_plan
 from . import placing, regulating
 from .choices import LONG_SLOTS, Choice, Scene, Sizes
 from .outlook import UNPLANNED, Ledger, outlook_of, owed, quotes
-
-GLOBAL, SCHEDULER, REGULATOR = "global", "scheduler", "regulator"
-ACTORS = {GLOBAL: ("site",), SCHEDULER: ("zone", "start"), REGULATOR: ("cores", "level", "cooling")}
-"""The kinds of choice that each actor makes."""
-CASES = {1: (GLOBAL, SCHEDULER, REGULATOR), 2: (GLOBAL, SCHEDULER), 3: (SCHEDULER,)}
-
-
-class Sight(ForecastOptions):
-    """What the agents are shown. A policy can run under other values than it was trained with."""
-
-    top_tasks: int = Field(64, ge=1, le=100_000)
-    """Tasks that the global agent decides in a slot. The less pressing stay at their origin."""
-    top_subtasks: int = Field(256, ge=1, le=100_000)
-    """Subtasks that a site decides in a slot. The less pressing start at once."""
-
-
-class Rules(Sight):
-    case: int = Field(1, ge=1, le=3)
-    """The paper's case. 2 has the controls of `static` and no regulation; 3 has no global agent either."""
-    start_speed: float = Field(0.8, ge=0.6, le=1)
-    """In Case 1, the latest start is on time at this frequency. One later start speeds up its whole zone."""
-    bandwidth_weight: float = Field(0.01, ge=0)
-    """In the global reward: of the bandwidth of refused moves, as a share of all links."""
-    balance_weight: float = Field(0.01, ge=0)
-    """In the global reward: of the variance of the sites' load."""
-    safety_weight: float = Field(0.001, ge=0)
-    """In a site's reward: of the shares of cores and of fan speed that the safety layer had to add."""
-
-
-class Payoff(NamedTuple):
-    """One slot, in dollars for each site. A penalty is weighed in `Game.unit` for the whole."""
-
-    energy: Floats
-    transfer: Floats
-    """Charged to the site that receives."""
-    sla: Floats
-    global_penalty: Floats
-    local_penalty: Floats
-    prepaid: Floats
-    """The costs that were already certain, less what this slot's choices leave to be paid later."""
-
-    @property
-    def cost(self) -> float:
-        return float((self.energy + self.transfer + self.sla).sum())
-
-    @property
-    def global_loss(self) -> Floats:
-        return self.energy + self.transfer + self.sla + self.global_penalty
-
-    @property
-    def local_loss(self) -> Floats:
-        return self.energy + self.sla + self.local_penalty
+from .payoff import Payoff, energy_cost, global_penalty, local_penalty, sum_by_site, transfer_cost
+from .rules import CASES, GLOBAL, REGULATOR, Rules
 
 
 def on_like_sites(given: GeoInstance | Iterable[GeoInstance]) -> list[GeoInstance]:
@@ -143,8 +89,8 @@ class Game:
         run.plan.start[new], run.plan.priority[new] = run.slot, latest
         order = placing.most_pressing(subtasks.work[new], latest + 1 - run.slot, len(new))
         site = run.state.schedule.site[subtasks.task[new[order]]]
-        by_priority = np.argsort(site, kind="stable")
-        order, site = order[by_priority], site[by_priority]
+        grouped = np.argsort(site, kind="stable")
+        order, site = order[grouped], site[grouped]
         shown = order[np.arange(len(site)) - site.searchsorted(site) < self.rules.top_subtasks]
         return new[shown], latest[shown]
 
@@ -177,42 +123,24 @@ class Game:
         return heat_kwh / SLOT_HOURS * MWH_PER_KW * self.scene.outlook.cooling_price[:, 0]
 
     def _settle(self, slot: int, heat_before: Floats) -> Payoff:
-        world, state, sites = self.run.world, self.run.state, len(self.sizes.spare_cores)
+        run, world = self.run, self.run.world
         first, stop = world.arrival_start[slot : slot + 2].tolist()
-        live, new = slice(self._oldest, stop), slice(first, stop)
-        site, origin = state.schedule.site, world.tasks.origin[new]
-        before = np.append(self._owed, self._quotes[np.arange(stop - first), origin])
-        after = owed(world, state, self._ledger._replace(now=slot + 1), self._oldest, stop)
+        live = slice(self._oldest, stop)
+        at_origin = self._quotes[np.arange(stop - first), world.tasks.origin[first:stop]]
+        before = np.append(self._owed, at_origin)
+        after = owed(world, run.state, self._ledger._replace(now=slot + 1), self._oldest, stop)
         unfinished, deadline = ~np.isnan(after), world.tasks.deadline[live]
-        violations = unfinished * ((deadline == slot + 1) + self.run.done * (1 + (deadline > slot + 1)))
+        violations = unfinished * ((deadline == slot + 1) + run.done * (1 + (deadline > slot + 1)))
         self._oldest += int(np.append(unfinished, True).argmax())
-        it_kw = (1 + world.sites.aux) * by_site(world, state.trace.it_kw[:, slot])
-        power_kw = it_kw + by_site(world, state.trace.cooling_kw[:, slot])
-        fixed_kw = by_site(world, world.zones.fixed_cores * world.zones.peak_kw)
-        paid_off = np.bincount(site[live], np.nan_to_num(before) - np.nan_to_num(after), sites)
-        moved_mb = world.tasks.megabytes[new] * (site[new] != origin)
+        site = run.state.schedule.site[live]
+        paid_off = sum_by_site(world, site, np.nan_to_num(before) - np.nan_to_num(after))
+        fixed_mwh = by_site(world, world.zones.fixed_cores * world.zones.peak_kw) * MWH_PER_KW
+        fixed_cost = fixed_mwh * self.scene.outlook.price[:, 0]
         return Payoff(
-            energy=world.price[:, slot] * power_kw * MWH_PER_KW,
-            transfer=world.tariff.transfer_price * np.bincount(site[new], moved_mb, sites),
-            sla=world.tariff.violation_price * np.bincount(site[live], violations, sites),
-            global_penalty=self.unit * self._global_penalty(slot, new),
-            local_penalty=self.unit * self._local_penalty(slot),
-            prepaid=paid_off
-            + heat_before
-            - self._stored_heat()
-            + fixed_kw * MWH_PER_KW * self.scene.outlook.price[:, 0],
+            energy=energy_cost(run, slot),
+            transfer=transfer_cost(run, slot),
+            sla=sum_by_site(world, site, world.tariff.violation_price * violations),
+            global_penalty=self.unit * global_penalty(run, slot, self.rules, self.sizes.spare_cores),
+            local_penalty=self.unit * local_penalty(run, slot, self.rules),
+            prepaid=paid_off + heat_before - self._stored_heat() + fixed_cost,
         )
-
-    def _global_penalty(self, slot: int, new: slice) -> Floats:
-        world, state, wished = self.run.world, self.run.state, self.run.plan.site[new]
-        load = by_site(world, state.trace.running[:, slot]) / self.sizes.spare_cores
-        refused = world.tasks.mbps[new] * (wished != state.schedule.site[new])
-        links = np.maximum(world.sites.link_mbps, 0).sum() or 1.0
-        penalty: Floats = self.rules.bandwidth_weight * np.bincount(wished, refused, len(load)) / links
-        return penalty + self.rules.balance_weight * (load - load.mean()) ** 2 / len(load)
-
-    def _local_penalty(self, slot: int) -> Floats:
-        world, wished, granted = self.run.world, self.run.plan.controls, self.run.state.schedule.controls
-        cores = np.maximum(0, granted.cores[:, slot] - wished.cores[:, slot]) / world.zones.cores
-        fan = (granted.fan[:, slot] - wished.fan[:, slot]) / FULL_FAN
-        return self.rules.safety_weight * by_site(world, cores + fan) / np.diff(world.sites.zone_start)

@@ -61,7 +61,8 @@ def latest_starts(scene: Scene, subtasks: Ints, speed: float) -> Ints:
     run, progress = scene.run, scene.run.state.progress
     due = run.state.due[run.world.subtasks.task[subtasks]]
     path = np.ceil((progress.length[subtasks] + progress.tail[subtasks]) / speed).astype(np.int64)
-    return np.maximum(due - run.caution.margin_slots - path, run.slot)
+    latest: Ints = np.maximum(due - run.caution.margin_slots - path, run.slot)
+    return latest
 
 
 def _size(scene: Scene, subtasks: Ints) -> tuple[Ints, Floats]:

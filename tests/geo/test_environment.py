@@ -10,7 +10,8 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import schedgap as sg
 from schedgap.instances.arrays import frozen
-from schedgap.learners.geo.game import Game, Rules
+from schedgap.learners.geo.game import Game
+from schedgap.learners.geo.rules import Rules
 from tests.geo.reference import tiny
 
 FEW = {"top_tasks": 4, "top_subtasks": 6}

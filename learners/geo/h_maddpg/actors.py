@@ -16,13 +16,14 @@ from ....solvers.method import Outcome, Request
 from ...inference import Perceptron
 from ...policy_file import Weights, load_policy
 from ..choices import Choice
-from ..game import Game, Sight
+from ..game import Game
+from ..rules import Sight
 from .settings import NAME, Settings
 
 Actors = Mapping[str, Perceptron]
 
 
-def part(weights: Weights, kind: str) -> Weights:
+def _part(weights: Weights, kind: str) -> Weights:
     return {
         name.removeprefix(f"{kind}."): array for name, array in weights.items() if name.startswith(f"{kind}.")
     }
@@ -30,7 +31,7 @@ def part(weights: Weights, kind: str) -> Weights:
 
 def actors_of(weights: Weights, settings: Settings) -> Actors:
     kinds = {name.partition(".")[0] for name in weights}
-    return {kind: Perceptron(part(weights, kind), settings.layers) for kind in kinds}
+    return {kind: Perceptron(_part(weights, kind), settings.layers) for kind in kinds}
 
 
 def logits(actor: Perceptron, choice: Choice) -> Floats:
@@ -55,7 +56,7 @@ def run(request: Request[GeoInstance, Settings]) -> Outcome:
     game = Game(request.instance, request.objective, settings.model_copy(update=sight), request.seed)
     actors = {
         kind: Perceptron.read(
-            replace(trained, weights=part(trained.weights, kind)), settings, choice.features.shape[2], 1
+            replace(trained, weights=_part(trained.weights, kind)), settings, choice.features.shape[2], 1
         )
         for kind, choice in game.choices.items()
     }

@@ -18,7 +18,8 @@ from ...experience import Array, Replay, Transitions
 from ...network import Network, Parameters, initial_layers, to_numpy
 from ...policy_file import Weights
 from ...training import fit
-from ..game import ACTORS, GLOBAL, Game, on_like_sites
+from ..game import Game, on_like_sites
+from ..rules import ACTORS, GLOBAL
 from .actors import actors_of, play
 from .experience import Records, columns, explore, record_type, with_spike
 from .settings import NAME, Settings
@@ -75,14 +76,14 @@ class HMaddpg:
         self.critic = Learner(initial_layers(*sizes, wider, rng, last_gain=0.01), device)
 
     def _new_game(self, rng: np.random.Generator) -> Game:
-        instance = self.request.instances[rng.integers(len(self.request.instances))]
+        instance = self.request.instances[int(rng.integers(len(self.request.instances)))]
         if rng.random() < self.settings.spikes:
             instance = with_spike(instance, rng)
         return Game(instance, self.request.objective, self.settings, int(rng.integers(2**63)))
 
     def learn(self, done: int, steps: int, rng: np.random.Generator) -> int:
         settings, played = self.settings, 0
-        agents = 1 + 2 * self.record["states"].shape[0]
+        agents = 1 + 2 * len(self.request.instances[0].site_ids)
         learning_rate = settings.learning_rate / (1 + done / settings.halving_steps)
         while played * agents < steps:
             actors, before = actors_of(self.policy(), settings), played

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ...settings import TrainingSettings
-from ..game import Rules
+from ..rules import Rules
 
 NAME = "h-maddpg"
 
