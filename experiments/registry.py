@@ -109,6 +109,7 @@ TOOLS: dict[str, dict[str, str]] = {
         "description": "instances.geo.describe:describe",
         "schedule reader": "simulation.geo.files:read_schedule",
         "formulation": "formulations.geo",
+        "certificate": "solvers.geo.oracle.verify:proven_bound",
         "schedule plot": "experiments.geo.plots:draw",
         "report section": "experiments.geo.section",
         "days": "instances.geo.days",

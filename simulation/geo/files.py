@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationError, model_validator
@@ -15,10 +15,12 @@ from ...instances.geo.instance import GeoInstance
 from ...instances.options import explain
 from ...instances.storage import read_versioned
 from ..problem import Violation
-from ..reading import ScheduleFile
 from .evaluate import checked_shapes, evaluate
 from .physics import FREQUENCIES, FULL_FAN
 from .schedule import NEVER, Controls, GeoSchedule
+
+if TYPE_CHECKING:
+    from ..reading import ScheduleFile  # it loads pandas
 
 _STEPS = {"frequency": np.array(FREQUENCIES), "fan": np.arange(FULL_FAN + 1) / FULL_FAN}
 _Count = Annotated[float, Field(ge=0, le=1e15, multiple_of=1)]
@@ -88,7 +90,7 @@ def schedule_tables(instance: GeoInstance, schedule: GeoSchedule) -> dict[str, A
 
 
 def read_schedule(
-    instance: GeoInstance, file: ScheduleFile
+    instance: GeoInstance, file: "ScheduleFile"
 ) -> tuple[GeoSchedule | None, tuple[Violation, ...]]:
     """The decisions in a file or a dict, and every rule that they break."""
     tasks, subtasks, controls = (content := _parse(file)).tasks, content.subtasks, content.controls
@@ -127,7 +129,7 @@ def read_schedule(
     return schedule, evaluate(instance, schedule).violations
 
 
-def _parse(file: ScheduleFile) -> _File:
+def _parse(file: "ScheduleFile") -> _File:
     source = file.source
     if file.headings or not isinstance(source, str | os.PathLike | Mapping):
         raise InputError("a geo schedule is a JSON file or a dict, with columns of fixed names")
