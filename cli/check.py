@@ -23,9 +23,7 @@ app = typer.Typer()
 @app.command()
 def check(
     file: InstanceFile,
-    schedule: Annotated[
-        Path | None, typer.Argument(help="A schedule (CSV), or a solver's .sol file.")
-    ] = None,
+    schedule: Annotated[Path | None, typer.Argument(help="A schedule file, or a solver's .sol file.")] = None,
     gap: Annotated[bool, typer.Option("--gap", help="Run the oracle for a bound.")] = False,
     objective: ObjectiveName = None,
     time_limit: TimeLimit = None,

@@ -76,7 +76,8 @@ def _result_rows(result: "Result") -> list[tuple[str, str]]:
         rows.append(("certified", f"{result.certified_bound:.8g}"))
     if result.gap is not None:
         rows.append(("gap", f"{result.gap:.3%}"))
-    rows.append(("seconds", f"{result.seconds:.3g}"))
+    if result.seconds:
+        rows.append(("seconds", f"{result.seconds:.3g}"))
     rows += [(name, f"{value:.8g}") for name, value in result.metrics.items()]
     rows += [(violation.rule, violation.message) for violation in result.violations[:SHOWN_VIOLATIONS]]
     if len(result.violations) > SHOWN_VIOLATIONS:

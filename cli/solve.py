@@ -31,7 +31,7 @@ def solve(
     settings: Settings = None,
     solver: Annotated[str | None, typer.Option(help="Another Pyomo solver for milp, such as cbc.")] = None,
     policy: Annotated[Path | None, typer.Option(help="A learner's trained weights.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write the schedule (CSV).")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write the schedule.")] = None,
     certificate: Annotated[Path | None, typer.Option(help="Write the bound's certificate (JSON).")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the schedule (SVG, PDF or PNG).")] = None,
     as_json: AsJson = False,

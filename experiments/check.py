@@ -58,8 +58,6 @@ def check(
     result = judge(instance, goal, outcome, method=label, online=False)
     if violations:
         return replace(result, status="infeasible", violations=violations)
-    if result.metrics and result.objective is None:
-        raise InputError(f"this instance lacks the data for the {goal.name} objective")
     if not gap or result.violations:
         return result
     best = solve(instance, "oracle", objective=goal.name, time_limit=time_limit)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..instances.base import Instance
+from ..instances.errors import InputError
 from ..simulation.problem import Evaluation, Objective, get_problem
 from ..simulation.result import OPTIMAL_GAP, Result, Status, gap, require_valid_bound
 from ..solvers.method import Outcome
@@ -13,6 +14,8 @@ def judge(instance: Instance, objective: Objective, outcome: Outcome, **provenan
     problem = get_problem(instance.problem)
     evaluation = Evaluation() if outcome.schedule is None else problem.evaluate(instance, outcome.schedule)
     value = evaluation.metrics.get(objective.name)
+    if evaluation.metrics and value is None:
+        raise InputError(f"this instance lacks the data for the {objective.name} objective")
     certified_bound = outcome.certificate.bound if outcome.certificate else None
     status: Status = "infeasible" if outcome.infeasible or evaluation.violations else "unknown"
     if value is not None:

@@ -80,12 +80,12 @@ METHODS = (
     _geo("static", "solvers.geo.rules:static", "Run at the origin at once, all cores on, full cooling"),
     _geo("right-size", "solvers.geo.rules:right_size", "Only busy cores on, and the least cooling"),
     _geo("minimal", "solvers.geo.rules:minimal", "right-size at the lowest frequency that is on time"),
-    _geo("greedy-price", "solvers.geo.greedy_price:run", "minimal, with work delayed or moved to save"),
-    _geo("mpc", "solvers.geo.mpc:run", "A rolling plan over the forecast"),
+    _geo("greedy-price", "solvers.geo.greedy_price:run", "minimal, with work delayed or moved", seeded=True),
+    _geo("mpc", "solvers.geo.mpc:run", "A rolling plan over the forecast", seeded=True),
     _geo("ga", "solvers.geo.ga:run", "A genetic algorithm; no bound", online=False, seeded=True),
     _geo("pso", "solvers.geo.pso:run", "A particle swarm; no bound", online=False, seeded=True),
     _geo("h-maddpg", "learners.geo.h_maddpg:run", "A global agent and one for each site, trained together",
-         trainer="learners.geo.h_maddpg:train"),
+         seeded=True, trainer="learners.geo.h_maddpg:train"),
 )  # fmt: skip
 
 TOOLS: dict[str, dict[str, str]] = {

@@ -93,7 +93,7 @@ def to_schedule(instance: Instance, formulation: Formulation[Any], solution: Sol
 
 def _require_whole_file(model: Model, objective: float, listed: Callable[[Any], bool]) -> None:
     """Most solvers list only what is not 0, so a file that lost its end is known by what does not add up."""
-    summed = pyo.value(model.objective)
+    summed = abs(pyo.value(model.objective))
     if not math.isclose(objective, summed, rel_tol=OBJECTIVE_TOLERANCE, abs_tol=PRINTED_ZERO):
         raise InputError(
             f"it states an objective of {objective:.8g}, but its values give {summed:.8g}; "

@@ -26,6 +26,17 @@ def frozen(array: A) -> A:
     return array
 
 
+def whole_numbers(what: str, values: ArrayLike) -> Ints:
+    """`values` as a flat array of indices. Nothing is rounded."""
+    array = np.asarray(values)
+    whole = array.dtype.kind in "iu" or (
+        array.dtype.kind == "f" and bool(((np.abs(array) < 2**53) & (array == np.trunc(array))).all())
+    )
+    if array.ndim != 1 or not whole:
+        raise InputError(f"{what} must be a flat sequence of whole numbers, not {values!r:.80}")
+    return np.require(array, np.int64, ["C", "W"])
+
+
 class CheckedColumns:
     """Reads the columns of one table, naming the row and column of the first bad value."""
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...instances.arrays import Bools, Floats, Ints, frozen
+from ...instances.arrays import Bools, Floats, Ints, frozen, whole_numbers
 from ...instances.bot.instance import BotInstance
 from ...instances.errors import InputError
 from .queues import drain, enqueue
-from .schedule import BotSchedule, whole_numbers
+from .schedule import BotSchedule
 
 
 class Batch(NamedTuple):

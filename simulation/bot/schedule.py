@@ -5,20 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...instances.arrays import Ints
+from ...instances.arrays import Ints, whole_numbers
 from ...instances.bot.instance import BotInstance
 from ...instances.errors import InputError
-
-
-def whole_numbers(what: str, values: ArrayLike) -> Ints:
-    """`values` as a flat array of indices. Nothing is rounded."""
-    array = np.asarray(values)
-    whole = array.dtype.kind in "iu" or (
-        array.dtype.kind == "f" and bool(((np.abs(array) < 2**53) & (array == np.trunc(array))).all())
-    )
-    if array.ndim != 1 or not whole:
-        raise InputError(f"{what} must be a flat sequence of whole numbers, not {values!r:.80}")
-    return np.require(array, np.int64, ["C", "W"])
 
 
 @dataclass(frozen=True, eq=False, init=False)

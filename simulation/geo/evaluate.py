@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...instances.arrays import Floats, Ints
+from ...instances.arrays import Floats, Ints, whole_numbers
 from ...instances.errors import InputError
 from ...instances.geo.horizon import SLOT_HOURS
 from ...instances.geo.instance import GeoInstance
-from ..bot.schedule import whole_numbers
 from ..problem import Evaluation
 from .accounts import MWH_PER_KW, bill, by_site, site_power, sla_violations, task_ends
 from .physics import FREQUENCIES

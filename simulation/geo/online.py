@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...instances.arrays import Floats, Ints, frozen
+from ...instances.arrays import Floats, Ints, frozen, whole_numbers
 from ...instances.errors import InputError
 from ...instances.geo.horizon import Tariff
 from ...instances.geo.instance import GeoInstance
 from ...instances.geo.sites import Sites, Zones
 from ...instances.geo.tasks import Graph, Subtasks, Tasks
-from ..bot.schedule import whole_numbers
 from .dispatch import run_slot
 from .forecast import Forecast, Forecaster, ForecastOptions
 from .physics import FULL_SPEED, HOTTEST_C

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from ...instances.arrays import Ints
+from ...instances.arrays import Ints, whole_numbers
 from ...instances.errors import InputError
-from ..bot.schedule import whole_numbers
 
 
 @dataclass(frozen=True, eq=False, init=False)
