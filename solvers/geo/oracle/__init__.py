@@ -1,0 +1,1 @@
+"""The `oracle` method: a clairvoyant schedule and a proven bound."""

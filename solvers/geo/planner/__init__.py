@@ -1,0 +1,1 @@
+"""Local search for sites, zones, starts and frequencies, and then the controls that suit them."""
