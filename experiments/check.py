@@ -13,7 +13,7 @@ from ..instances.errors import InputError
 from ..instances.files import PathLike
 from ..simulation.certificate import Certificate
 from ..simulation.problem import Objective, Violation, get_problem
-from ..simulation.result import ROUNDING, Result
+from ..simulation.result import Result
 from ..solvers.method import Outcome
 from .judge import judge
 from .registry import get_tool
@@ -93,7 +93,7 @@ def _verified(instance: Instance, goal: Objective, certificate: Certificate) -> 
     if certificate.objective != goal.name:
         raise InputError(f"the certificate bounds {certificate.objective}, not {goal.name}")
     proven: float = get_tool(instance.problem, "certificate")(instance, certificate)
-    if not goal.sign * (certificate.bound - proven) <= ROUNDING * max(1.0, abs(certificate.bound)):
+    if goal.passes(certificate.bound, proven):
         raise InputError(
             f"the certificate is refused: it claims a bound of {certificate.bound!r}, "
             f"but its multipliers prove only {proven!r}"

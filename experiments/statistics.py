@@ -14,8 +14,7 @@ from scipy import stats
 
 from ..instances.arrays import Floats
 from ..instances.errors import unknown_name
-from ..simulation.problem import get_problem
-from ..simulation.result import ROUNDING
+from ..simulation.problem import ROUNDING, get_problem
 
 ALPHA = 0.05
 """The level of the tests. Intervals cover 1 - ALPHA."""

@@ -8,6 +8,8 @@ from ..instances.arrays import Floats
 from ..instances.errors import look_up
 from ..instances.lazy import resolve
 
+ROUNDING = 1e-9
+
 PROBLEMS = {
     "bot": "simulation.bot.problem:PROBLEM",
     "knapsack": "simulation.knapsack.problem:PROBLEM",
@@ -43,11 +45,17 @@ class Objective:
     label: str
     maximise: bool = False
     unit: str = ""
+    least_size: float = 1.0
+    """Rounding errors are relative to the value, or to this if the value is smaller."""
 
     @property
     def sign(self) -> int:
         """Multiply by this, and less is better."""
         return -1 if self.maximise else 1
+
+    def passes(self, bound: float, value: float) -> bool:
+        """Whether `bound` claims more than `value` allows, by more than rounding."""
+        return not self.sign * (bound - value) <= ROUNDING * max(self.least_size, abs(value))
 
 
 @dataclass(frozen=True)

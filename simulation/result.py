@@ -8,8 +8,6 @@ from .certificate import Certificate
 from .problem import Objective, Violation
 
 OPTIMAL_GAP = 1e-6
-ROUNDING = 1e-9
-"""A bound may pass a checked schedule by this much, relative to the larger of the two and 1."""
 
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 
@@ -34,7 +32,7 @@ def excess(value: float | None, bound: float | None) -> float | None:
 
 def require_valid_bound(objective: Objective, value: float, bound: float) -> None:
     """Raise if a checked schedule beats a bound. The bound is never clamped."""
-    if not objective.sign * (bound - value) <= ROUNDING * max(1.0, abs(value)):
+    if objective.passes(bound, value):
         raise InternalError(
             f"the {objective.name} bound {bound!r} passes a checked schedule's {value!r}. "
             "This is a bug in schedgap or in the solver; please report it with the instance."

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from ...instances.arrays import Floats
-from ...simulation.result import ROUNDING
+from ...simulation.problem import ROUNDING
 from ..drawing import BLUE, COLOURS, GREY, label, legend
 from ..statistics import shortfalls
 from .contest import Contest

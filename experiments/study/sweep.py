@@ -14,8 +14,7 @@ from typing import Any
 import pandas as pd
 
 from ...instances.errors import InputError, look_up
-from ...simulation.problem import Objective, get_problem
-from ...simulation.result import ROUNDING
+from ...simulation.problem import ROUNDING, Objective, get_problem
 from ..registry import get_tool
 from .plan import Case, Plan
 from .runner import Job, Runner

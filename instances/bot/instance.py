@@ -10,6 +10,9 @@ import numpy as np
 from ..arrays import Bools, CheckedColumns, Columns, Floats, Ids, Ints, frozen
 from ..base import Document, Instance, Section, Tables
 
+SHORTEST_MI = 1e-30
+"""Shorter lengths could underflow inside a bound."""
+
 
 class Tasks(NamedTuple):
     arrival: Floats
@@ -79,6 +82,8 @@ class BotInstance(Instance):
             memory=frozen(machine_table.numbers("memory")),
             down_from=frozen(machine_table.numbers("down_from", blank_is_never=True)),
         )
+        for row in np.flatnonzero((tasks.length > 0) & (tasks.length < SHORTEST_MI))[:1]:
+            raise task_table.fault(row, "length", f"give 0, or a length of at least {SHORTEST_MI:g} MI")
         _require_a_machine_for_each(task_table, tasks, machines)
         task_ids = task_table.ids
         if (np.diff(tasks.arrival) < 0).any():

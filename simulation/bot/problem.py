@@ -27,7 +27,7 @@ PROBLEM = Problem(
     summary="Batches of tasks arriving online at machines with FIFO queues",
     rules="FIFO queues: each task is placed on arrival, with no preemption, idling or overtaking of a batch",
     objectives=(
-        Objective("art", "average response time", unit="s"),
+        Objective("art", "average response time", unit="s", least_size=0.0),
         Objective("sr", "success rate", maximise=True),
     ),
     evaluate=evaluate,

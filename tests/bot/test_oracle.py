@@ -1,4 +1,5 @@
 import csv
+import itertools
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import schedgap as sg
 from schedgap.experiments.judge import judge
 from schedgap.simulation.problem import get_problem
 from schedgap.solvers.bot.oracle import block, incumbent, search
+from schedgap.solvers.bot.oracle.pricing import Line, fill, make_values
 from schedgap.solvers.bot.oracle.verify import proven_bound
 from schedgap.solvers.method import Outcome
 
@@ -164,3 +166,64 @@ def test_it_agrees_with_the_reference_brackets(shared_data):
         assert result.bound <= float(row["art_best_known"]) + 1e-6
         assert result.objective >= float(row["art_lower_bound"]) - 1e-6
         assert result.status == "optimal" or (instance.size > 100 and result.gap < 0.05)
+
+
+def best_subsequence(line, prices):
+    """One machine's problem, by trying every subsequence."""
+    best = 0.0
+    for chosen in itertools.product((False, True), repeat=len(prices)):
+        backlog = net = 0.0
+        for step, runs in enumerate(chosen):
+            backlog = max(0.0, backlog - line.elapsed[step])
+            if runs:
+                backlog = max(backlog + line.duration[0, step], line.earliest[step])
+                net += line.time_weight * backlog + (backlog > line.due[step]) - prices[step]
+                net += np.inf if backlog > line.latest[step] else 0
+        best = min(best, net)
+    return best
+
+
+@pytest.mark.parametrize("time_weight", [0.0, 1.0])
+def test_value_functions_match_enumeration_under_any_windows(time_weight):
+    rng = np.random.default_rng(1)
+
+    def halves(most, chance=1.0, otherwise=0.0):
+        return np.where(rng.random(7) < chance, rng.integers(0, 2 * most + 1, 7) / 2, otherwise)
+
+    for _ in range(400):
+        due = np.full(7, np.inf) if time_weight else halves(6)
+        window = halves(2, 0.2), 2 + halves(3, 0.3, np.inf)
+        line = Line(np.arange(7), halves(2, 0.5), due, halves(2)[None], *window, np.ones(1, int), time_weight)
+        prices = halves(5 if time_weight else 2)
+        found = fill(line, 0, prices, make_values(line, 256))
+        assert found == pytest.approx(best_subsequence(line, prices), abs=1e-9)
+
+
+def test_a_jump_at_no_backlog_is_kept():
+    elapsed, duration, due = np.array([[0, 1, 1.5], [1.5, 0, 1], [7.5, 6.5, 3.5]])
+    window = np.zeros(3), np.array([np.inf, 0, np.inf])
+    line = Line(np.arange(3), elapsed, due, duration[None], *window, np.ones(1, int), 0.0)
+    prices = np.array([1.5, 2, 0.5])
+    assert fill(line, 0, prices, make_values(line, 64)) == best_subsequence(line, prices) == -2.5
+
+
+@pytest.mark.parametrize("scale", [1e-29, 1e-9, 1e12])
+def test_the_unit_of_time_does_not_matter(scale):
+    result = sg.solve(make([(0, scale * length, 0, 1) for length in (3, 4, 5, 5)], [(1, 1)] * 2))
+    assert (result.status, result.objective / scale) == ("optimal", pytest.approx(6))
+    with pytest.raises(sg.InputError, match="at least 1e-30"):
+        make([(0, 1e-170, 0, 1)], [(1, 1)])
+
+
+def test_blocks_are_joined_when_a_backlog_crosses_the_cut(monkeypatch):
+    """Alone, the first batch does best to leave a backlog on the only machine that the second fits."""
+    instance = make([(0, 4, 0, 9), (1, 1, 2, 9), (1, 1, 2, 9)], [(2, 2), (1.5, 1)])
+
+    def cut_between_the_batches(self):
+        parts = [block.Proof(first, np.zeros(end - first), 0, 0.0) for first, end in ((0, 1), (1, 3))]
+        return [block.Block(instance, False, p.first, p.first + len(p.prices), [p], 0.0) for p in parts]
+
+    monkeypatch.setattr(search._Search, "_first_blocks", cut_between_the_batches)
+    result = sg.solve(instance)
+    assert (result.status, result.details["blocks"]) == ("optimal", 1)
+    assert result.objective == pytest.approx(brute_force(instance)["art"])

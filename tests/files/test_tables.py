@@ -172,6 +172,7 @@ IDS = st.text("=+-@' \t\r\n,;\"a07é", min_size=1, max_size=5).filter(lambda tex
 def test_ids_and_floats_survive_our_files(tmp_path_factory, ids, number):
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     tasks = {"id": ids} | {column: [number] * len(ids) for column in HEADER.split(",")[1:]}
+    tasks["length"] = [1] * len(ids)  # the one column that refuses tiny numbers
     machines = {"speed": [1], "memory": [1e15]}
     write_table(tasks, path)
     instance = sg.from_frames("bot", tasks=path, machines=machines)

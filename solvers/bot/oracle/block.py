@@ -113,7 +113,8 @@ class Block:
         values, passes = make_values(relaxation.line, pieces), _PASSES * effort * _PIECES // pieces
         strides = self._strides(incumbent, 0.1 / effort**0.25)
         prices = ascend(relaxation.line, values, prices, strides, passes, clock)
-        pieces = min(relaxation.most_pieces, 8 * pieces)
+        if not clock.expired:
+            pieces = min(relaxation.most_pieces, 8 * pieces)
         self._record(relaxation.bound(prices, pieces), prices, pieces)
 
     def _dive(self, incumbent: Incumbent, effort: int, work: int, clock: Clock) -> None:

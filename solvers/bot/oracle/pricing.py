@@ -105,7 +105,7 @@ def _step_back(line: Line, values: Values, step: int, duration: float, price: fl
     on_time_until = line.due[step] - duration if soonest <= line.due[step] else np.inf
     allowed_until = line.latest[step] - duration
     fixed = (soonest > line.due[step]) - price
-    end, left = out + (shift > 0), 0.0
+    end, left = out, 0.0
     while True:
         run_edge = rows[run, EDGE] - duration
         change = min(waits_until, min(on_time_until, allowed_until))
@@ -119,10 +119,10 @@ def _step_back(line: Line, values: Values, step: int, duration: float, price: fl
         gain_right = base - other_base + (slope - other_slope) * right
         if gain_left > 0:
             base, slope, other_base, other_slope = other_base, other_slope, base, slope
-        if shift > 0 and end == out + 1 and left == 0:
-            append(rows, out, out, shift, base, 0.0)
+        if shift > 0 and end == out:
+            end = append(rows, out, end, shift, base, 0.0)
         if (gain_left > 0) != (gain_right > 0):
-            crossing = left + (right - left) * gain_left / (gain_left - gain_right)
+            crossing = left + (right - left) * (gain_left / (gain_left - gain_right))
             end = append(rows, out, end, crossing + shift, base - slope * shift, slope)
             base, slope = other_base, other_slope
         end = append(rows, out, end, right + shift, base - slope * shift, slope)
