@@ -22,7 +22,7 @@ RULES: dict[str, dict[str, Any]] = {
     "moving": {"method": "greedy-price", "label": "greedy-price"},
 }
 """The rule that adds each freedom."""
-_SLACK = "not known"
+_SLACK = "may be slack"
 
 
 class Rung(NamedTuple):

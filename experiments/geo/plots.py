@@ -86,9 +86,9 @@ def _draw_cost(axes: Axes, metrics: Mapping[str, float]) -> None:
     stack_parts(axes, {part: [metrics[part]] for part in PARTS})
     axes.set_axis_off()
     axes.margins(x=0)
-    axes.set_title(f"cost ${metrics['cost']:,.2f}, PUE {metrics['pue']:.2f}", weight="bold")
+    axes.set_title(f"cost ${metrics['cost']:z,.2f}, PUE {metrics['pue']:.2f}", weight="bold")
     keys = [
-        Patch(color=colour, label=f"{name} ${metrics[part]:,.2f}") for part, (name, colour) in PARTS.items()
+        Patch(color=colour, label=f"{name} ${metrics[part]:z,.2f}") for part, (name, colour) in PARTS.items()
     ]
     axes.legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 1), ncols=len(keys), borderaxespad=0)
 

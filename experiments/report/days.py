@@ -34,7 +34,7 @@ def totals_verdict(run: Run, contest: Contest) -> Verdict:
     if skipped := [each["date"] for each in run.manifest.get("skipped", [])]:
         cautions.append(f"Skipped for missing data: {counted(len(skipped), 'day')} ({listed(skipped)}).")
     if fewer := sums["method"][sums["days"] < contest.instances].tolist():
-        cautions.append(f"The totals of {listed(fewer)} lack the days that failed, so they are too low.")
+        cautions.append(f"The totals of {listed(fewer)} lack the days that failed; compare gaps instead.")
     return Verdict(f"{headline}.", [*_spread(contest, leader)], cautions)
 
 

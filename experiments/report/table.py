@@ -1,7 +1,7 @@
 """A table of text, and its Markdown and LaTeX forms. The page's template makes the HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..drawing import one_line
@@ -37,6 +37,13 @@ class Table(NamedTuple):
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
+
+
+def from_rows(
+    name: str, caption: str, headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> Table:
+    columns = enumerate(zip(headings, zip(*rows, strict=True), strict=True))
+    return Table(name, caption, [Column(*column, numeric=at >= text_columns) for at, column in columns])
 
 
 def markdown(table: Table) -> str:

@@ -1,0 +1,1 @@
+"""The experiments of the H-MADDPG paper (Electronics 15(9):1901, 2026)."""
