@@ -35,7 +35,8 @@ def compare(label, days):
     costs = {method: np.array([each["cost"] for each in metrics]) for method, metrics in runs.items()}
     for method, cost in costs.items():
         violations = sum(each["sla_violations"] for each in runs[method])
-        saving, wins = 1 - cost.sum() / costs["static"].sum(), (costs["h-maddpg"] < cost).sum()
+        saving = 1 - cost.sum() / costs["static"].sum()
+        wins = "" if method == "h-maddpg" else (costs["h-maddpg"] < cost).sum()
         print(f"| {label} | {method} | {cost.mean():.2f} | {saving:.1%} | {violations} | {wins} |")
 
 

@@ -8,10 +8,9 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, MultiBinary, MultiDiscrete
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from ...instances.arrays import Ints
+from ...instances.arrays import Ints, whole_numbers
 from ...instances.errors import InputError
 from ...instances.geo.instance import GeoInstance
-from ...simulation.bot.schedule import whole_numbers
 from ...simulation.geo.dispatch import repair_counts
 from ...simulation.geo.schedule import GeoSchedule
 from ...simulation.problem import get_problem
@@ -42,13 +41,15 @@ class GeoEnv(ParallelEnv[str, Arrays, Arrays]):  # type: ignore[misc]
         self, instances: GeoInstance | Iterable[GeoInstance], *, objective: str = "cost", **rules: Any
     ) -> None:
         self.metadata, self.render_mode = {"name": "schedgap_geo", "render_modes": []}, None
-        self.instances, self.rules = on_like_sites(instances), Rules.parse(rules)
+        self.instances, given = on_like_sites(instances), Rules.parse(rules)
         self.instance = self.instances[0]
         """That of the present episode."""
+        top_tasks, top_subtasks = max(given.tops(instance) for instance in self.instances)
+        self.rules = given.model_copy(update={"top_tasks": top_tasks, "top_subtasks": top_subtasks})
         self.objective = get_problem(self.instance.problem).objective(objective).name
         self._game = Game(self.instance, self.objective, self.rules)
         self._rng = np.random.default_rng()
-        self._seats = self._seat_agents()
+        self._seats = self._seat_agents(top_tasks, top_subtasks)
         self.possible_agents, self.agents = list(self._seats), list[str]()
         self.state_space = _space_of(self.state())
         self.observation_spaces = {
@@ -61,10 +62,10 @@ class GeoEnv(ParallelEnv[str, Arrays, Arrays]):  # type: ignore[misc]
             for agent, seat in self._seats.items()
         }
 
-    def _seat_agents(self) -> dict[str, _Seat]:
-        seats = {GLOBAL: _Seat(ACTORS[GLOBAL], None, self.rules.top_tasks)}
+    def _seat_agents(self, top_tasks: int, top_subtasks: int) -> dict[str, _Seat]:
+        seats = {GLOBAL: _Seat(ACTORS[GLOBAL], None, top_tasks)}
         for site, zones in enumerate(np.diff(self.instance.sites.zone_start).tolist()):
-            for actor, rows in ((SCHEDULER, self.rules.top_subtasks), (REGULATOR, zones)):
+            for actor, rows in ((SCHEDULER, top_subtasks), (REGULATOR, zones)):
                 seats[f"{actor}_{site}"] = _Seat(ACTORS[actor], site, rows)
         return {agent: seat for agent, seat in seats.items() if seat.kinds[0] in self._game.choices}
 

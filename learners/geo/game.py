@@ -42,6 +42,7 @@ class Game:
 
     def __init__(self, instance: GeoInstance, objective: str, rules: Rules, seed: int = 0) -> None:
         self.rules, self.actors = rules, CASES[rules.case]
+        self._top_tasks, self._top_subtasks = rules.tops(instance)
         self.run = run = Simulation(instance, objective, rules, seed)
         run.plan = (new_plan if REGULATOR in self.actors else static_plan)(run.world)
         run.plan.start[:] = UNPLANNED
@@ -68,9 +69,7 @@ class Game:
         self.scene = scene = Scene(run, self.sizes, outlook, forecast.outdoor_c, shares)
         self.choices: dict[str, Choice] = {}
         if GLOBAL in self.actors:
-            self.choices["site"] = placing.site_choice(
-                scene, first, self._quotes, paths, self.rules.top_tasks
-            )
+            self.choices["site"] = placing.site_choice(scene, first, self._quotes, paths, self._top_tasks)
         subtasks, latest = self._pending()
         self.choices["zone"] = placing.zone_choice(scene, subtasks, latest)
         self.choices["start"] = placing.start_choice(scene, subtasks, latest)
@@ -91,7 +90,7 @@ class Game:
         site = run.state.schedule.site[subtasks.task[new[order]]]
         grouped = np.argsort(site, kind="stable")
         order, site = order[grouped], site[grouped]
-        shown = order[np.arange(len(site)) - site.searchsorted(site) < self.rules.top_subtasks]
+        shown = order[np.arange(len(site)) - site.searchsorted(site) < self._top_subtasks]
         return new[shown], latest[shown]
 
     def step(self, options: Mapping[str, Ints]) -> Payoff:

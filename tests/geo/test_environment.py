@@ -102,6 +102,13 @@ def test_only_the_most_pressing_tasks_can_move():
     assert len(moved) > 0 and set(moved) <= set(shown)
 
 
+def test_larger_sites_decide_more_tasks_by_default():
+    rows = [
+        sg.GeoEnv(small(zones=3, cores=cores)).action_space("global")["site"].shape for cores in (2048, 20480)
+    ]
+    assert rows == [(64,), (640,)]
+
+
 def test_the_latest_start_is_granted_and_on_time():
     instance = sg.generate("geo", tasks=20, slots=64, cores=2048)
     game = Game(instance, "cost", Rules(case=3))
