@@ -19,5 +19,8 @@ def inlined(function: F) -> F:
 
 
 def in_place(function: F) -> F:
-    """A kernel that allocates nothing. It counts no references, which makes passing arrays around free."""
+    """A kernel that allocates nothing. It counts no references, which makes passing arrays around free.
+
+    So one that returns arrays may be called only from another of its kind. Any other caller would free them.
+    """
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
