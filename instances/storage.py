@@ -33,6 +33,11 @@ def read_versioned(path: PathLike, kind: str, newest: int) -> dict[str, Any]:
         raise
     except ValueError as error:
         raise InputError(f"{path}: not a whole JSON {kind} file; is it truncated? ({error})") from None
+    return versioned(fields, path, kind, newest)
+
+
+def versioned(fields: Any, path: PathLike, kind: str, newest: int) -> dict[str, Any]:
+    """A stored header's fields, if it has a format version that this release reads."""
     if not isinstance(fields, dict) or not isinstance(fields.get("format_version"), int):
         raise InputError(f"{path}: not a schedgap {kind} file, since it has no format_version")
     if fields["format_version"] > newest:

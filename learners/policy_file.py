@@ -18,6 +18,7 @@ from ..instances.base import Instance
 from ..instances.errors import InputError
 from ..instances.files import PathLike, write_bytes
 from ..instances.options import Options, explain
+from ..instances.storage import versioned
 from ..solvers.method import CurvePoint, Request, TrainRequest
 
 FORMAT_VERSION = 1
@@ -112,15 +113,8 @@ def read_tensors(path: PathLike) -> tuple[Header, Weights]:
             weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, ValueError, TypeError) as error:
         raise InputError(f"{path}: not a whole safetensors file of NumPy arrays ({error})") from None
-    if not isinstance(fields, dict) or not isinstance(fields.get("format_version"), int):
-        raise InputError(f"{path}: not a schedgap policy, since it has no format_version")
-    if fields["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: format version {fields['format_version']} is newer than this schedgap reads "
-            f"({FORMAT_VERSION}); upgrade schedgap"
-        )
     try:
-        return Header.model_validate(fields), weights
+        return Header.model_validate(versioned(fields, path, "policy", FORMAT_VERSION)), weights
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from None
 

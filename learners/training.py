@@ -145,7 +145,9 @@ def fit(
         if unfinished or request.clock.interrupted:
             training.save(checkpoint)
             log.info(
-                "Stopped at step %s. The same command resumes from %s", f"{training.steps:,}", checkpoint
+                "Stopped at step %s. Training to the same output resumes from %s",
+                f"{training.steps:,}",
+                checkpoint,
             )
         if request.clock.interrupted:
             raise KeyboardInterrupt

@@ -97,6 +97,7 @@ def place(coding: Coding, tasks: Tasks, machines: Fleet, wait: Floats, action: F
         score[task] = action[slot]
     order = _falling(score) if control <= DRL_OLB else np.arange(count)
     machine_of, response, by_olb = np.empty(count, np.int64), np.empty(count), 0
+    scratch = np.empty(len(wait))
     for task in order:
         choice = score[task] if control == MCT_OLB else action[-1]
         if control == DIRECT:
@@ -107,7 +108,7 @@ def place(coding: Coding, tasks: Tasks, machines: Fleet, wait: Floats, action: F
             machine = earliest_start(tasks, machines, wait, task)
             by_olb += 1
         else:
-            machine = earliest_finish(tasks, machines, wait, task)[0]
+            machine = earliest_finish(tasks, machines, wait, task, scratch)
         wait[machine] += tasks.length[task] / machines.speed[machine]
         machine_of[task], response[task] = machine, wait[machine]
     return Placed(order, machine_of, response, by_olb)

@@ -37,10 +37,15 @@ def drained(wait: float, elapsed: float) -> float:
 
 
 @inlined
+def fits(memory: float, now: float, machines: Fleet, machine: int) -> bool:
+    """Whether the machine has the memory and is live."""
+    allowed: bool = (memory <= machines.memory[machine]) & (now < machines.down_from[machine])
+    return allowed
+
+
+@inlined
 def can_run(tasks: Demands, machines: Fleet, task: int, machine: int) -> bool:
-    fits: bool = tasks.memory[task] <= machines.memory[machine]
-    live: bool = tasks.arrival[task] < machines.down_from[machine]
-    return fits & live
+    return fits(tasks.memory[task], tasks.arrival[task], machines, machine)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from ...instances.arrays import Floats, Ints
 from ...instances.bot.instance import BotInstance, Fleet, Tasks
 from ...instances.options import Options
-from ...simulation.bot.queues import TOLERANCE_S, can_run, drained
+from ...simulation.bot.queues import TOLERANCE_S, can_run, drained, fits
 from ...simulation.bot.schedule import BotSchedule
 from ...simulation.compiled import in_place, inlined, kernel
 from ..method import Outcome, Request
@@ -16,17 +16,20 @@ RANDOM, ROUND_ROBIN, MCT, OLB, MIN_MIN, MAX_MIN, SUFFERAGE = range(7)
 
 
 @inlined
-def earliest_finish(tasks: Tasks, machines: Fleet, wait: Floats, task: int) -> tuple[int, float, float]:
-    """MCT's machine, the task's response time there, and its second best response time."""
-    chosen, best, second = 0, np.inf, np.inf
+def earliest_finish(tasks: Tasks, machines: Fleet, wait: Floats, task: int, response: Floats) -> int:
+    """MCT's machine. Leaves the task's response time on each machine in `response`.
+
+    Two loops with no branch to mispredict are faster than one that keeps the best so far.
+    """
+    length, memory, now, best = tasks.length[task], tasks.memory[task], tasks.arrival[task], np.inf
     for machine in range(len(wait)):
-        response = wait[machine] + tasks.length[task] / machines.speed[machine]
-        response = response if can_run(tasks, machines, task, machine) else np.inf
-        better = response < best - TOLERANCE_S
-        second = min(second, best if better else response)
-        chosen = machine if better else chosen
-        best = response if better else best
-    return chosen, best, second
+        there = wait[machine] + length / machines.speed[machine]
+        response[machine] = there = there if fits(memory, now, machines, machine) else np.inf
+        best = there if there < best else best
+    chosen = 0
+    for machine in range(len(wait) - 1, -1, -1):
+        chosen = machine if response[machine] <= best + TOLERANCE_S else chosen
+    return chosen
 
 
 @inlined
@@ -53,8 +56,9 @@ def _next_eligible(tasks: Tasks, machines: Fleet, task: int, after: int, skip: i
 
 @in_place
 def _one_by_one(
-    rule: int, tasks: Tasks, machines: Fleet, draws: Floats, wait: Floats, machine_of: Ints
+    rule: int, tasks: Tasks, machines: Fleet, draws: Floats, scratch: Floats, machine_of: Ints
 ) -> None:
+    wait, response = scratch[0], scratch[1]
     now, chosen = tasks.arrival[0], -1
     for task in range(len(machine_of)):
         if tasks.arrival[task] > now:
@@ -62,7 +66,7 @@ def _one_by_one(
                 wait[machine] = drained(wait[machine], tasks.arrival[task] - now)
             now = tasks.arrival[task]
         if rule == MCT:
-            chosen = earliest_finish(tasks, machines, wait, task)[0]
+            chosen = earliest_finish(tasks, machines, wait, task, response)
         elif rule == OLB:
             chosen = earliest_start(tasks, machines, wait, task)
         elif rule == ROUND_ROBIN:
@@ -86,7 +90,7 @@ def _by_selection(
     """
     row_task, row_machine = np.empty_like(lined_up), np.empty_like(lined_up)
     head = line_start[:-1].copy()
-    wait = np.zeros(len(machines.speed))
+    wait, response = np.zeros(len(machines.speed)), np.empty(len(machines.speed))
     now, first_line, end_line = tasks.arrival[0], 0, 0
     for row in range(len(lined_up)):
         if row == line_start[end_line]:
@@ -100,8 +104,11 @@ def _by_selection(
             if head[line] == line_start[line + 1]:
                 continue
             task = lined_up[head[line]]
-            machine, best, second = earliest_finish(tasks, machines, wait, task)
-            urgency = -best if rule == MIN_MIN else best if rule == MAX_MIN else second - best
+            machine = earliest_finish(tasks, machines, wait, task, response)
+            urgency = response[machine] if rule == MAX_MIN else -response[machine]
+            if rule == SUFFERAGE:
+                response[machine] = np.inf
+                urgency += response.min()
             tied = urgency >= top_urgency - TOLERANCE_S
             if urgency > top_urgency + TOLERANCE_S or (tied and task < top_task):
                 top_task, top_machine, top_line, top_urgency = task, machine, line, urgency
@@ -135,7 +142,7 @@ def list_schedule(rule: int, instance: BotInstance, seed: int = 0) -> BotSchedul
     draws = np.random.default_rng(seed).random(instance.size) if rule == RANDOM else np.empty(0)
     machine_of = np.empty(instance.size, np.int64)
     _one_by_one(
-        rule, instance.tasks, instance.machines, draws, np.zeros(len(instance.machine_ids)), machine_of
+        rule, instance.tasks, instance.machines, draws, np.zeros((2, len(instance.machine_ids))), machine_of
     )
     return BotSchedule.from_assignment(instance, machine_of)
 
