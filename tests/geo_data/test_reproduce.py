@@ -8,7 +8,7 @@ import pytest
 import schedgap as sg
 from schedgap.experiments.drawing import render
 from schedgap.experiments.geo.h_maddpg import design, reproduction
-from schedgap.experiments.geo.h_maddpg.claims import claims_table
+from schedgap.experiments.geo.h_maddpg.claims import claims_table, lead
 from schedgap.experiments.reproduce import Budget
 
 
@@ -70,3 +70,10 @@ def test_a_small_reproduction_has_every_table_and_real_scores(monkeypatch, tmp_p
         b"Case 1" in render(draw, "svg") or b"rate 1e-05" in render(draw, "svg")
         for draw in found.figures.values()
     )
+
+
+def test_a_lead_that_is_the_same_share_on_cheap_and_dear_days_is_certain():
+    scores = pd.DataFrame(
+        {"method": [*"aaabbb"], "sample": [0, 1, 2] * 2, "cost": [6, 12, 600, 10, 20, 1000]}
+    )
+    assert lead(scores, "method", "a", "b") == pytest.approx((0.4, 0.4, 0.4))

@@ -34,7 +34,9 @@ class Finding(NamedTuple):
 def lead(scores: pd.DataFrame, axis: str, own: str, rival: str, metric: str = "cost") -> Interval:
     """How far `own` lies below `rival`, two values of the column `axis`, as a share of the rival's mean."""
     means = scores.pivot_table(metric, index="sample", columns=axis)
-    return mean_interval((means[rival] - means[own]) / abs(means[rival].mean()))
+    base, margin = means[rival].mean(), means[rival] - means[own]
+    # The delta method for a ratio of means: a day that is dear for both does not widen the interval.
+    return mean_interval((margin - margin.mean() * (means[rival] / base - 1)) / abs(base))
 
 
 def _compared(claim: str, found: Interval, paper: float = np.nan, least: float = 0) -> Finding:
