@@ -9,13 +9,13 @@ from ...instances.bot.instance import BotInstance, Fleet, Tasks
 from ...instances.options import Options
 from ...simulation.bot.queues import TOLERANCE_S, can_run, drained, fits
 from ...simulation.bot.schedule import BotSchedule
-from ...simulation.compiled import in_place, inlined, kernel
+from ...simulation.compiled import in_place, kernel
 from ..method import Outcome, Request
 
 RANDOM, ROUND_ROBIN, MCT, OLB, MIN_MIN, MAX_MIN, SUFFERAGE = range(7)
 
 
-@inlined
+@in_place
 def earliest_finish(tasks: Tasks, machines: Fleet, wait: Floats, task: int, response: Floats) -> int:
     """MCT's machine. Leaves the task's response time on each machine in `response`.
 
@@ -32,7 +32,7 @@ def earliest_finish(tasks: Tasks, machines: Fleet, wait: Floats, task: int, resp
     return chosen
 
 
-@inlined
+@in_place
 def earliest_start(tasks: Tasks, machines: Fleet, wait: Floats, task: int) -> int:
     """OLB's machine: the shortest wait, and of those the fastest."""
     chosen, best = 0, np.inf
@@ -44,7 +44,7 @@ def earliest_start(tasks: Tasks, machines: Fleet, wait: Floats, task: int) -> in
     return chosen
 
 
-@inlined
+@in_place
 def _next_eligible(tasks: Tasks, machines: Fleet, task: int, after: int, skip: int) -> int:
     """Going round the fleet from `after`, the machine that follows `skip` eligible ones."""
     machine = after
