@@ -1,17 +1,16 @@
-"""What to do with a fractional mixture of busy periods: round it, and split on it."""
+"""Splitting a node whose mixture of busy periods is fractional."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ....instances.arrays import Floats, Ints
-from ....simulation.bot.queues import drained
-from ....simulation.compiled import in_place
 from .periods import Runs
-from .pricing import Line, step_cost
+from .pricing import Line
 
-_SAME_TIME = 1e-9
+SAME_TIME = 1e-9
 """Response times that differ by less than this share are taken to be equal."""
+_FIRST_ROOT_GAIN = 0.3
 
 
 class Restriction(NamedTuple):
@@ -32,29 +31,52 @@ def restricted(line: Line, restrictions: tuple[Restriction, ...]) -> Line:
     return line._replace(duration=duration, earliest=earliest, latest=latest)
 
 
-def split(line: Line, runs: Runs, amount: Floats, weight: Floats) -> list[Restriction]:
-    """Two restrictions, one of which every schedule keeps to. The mixture leans to the first.
+class Split(NamedTuple):
+    sides: list[Restriction]
+    """Every schedule keeps to one of the two. The mixture leans to the first."""
+    way: int
+    """0 by type and step, 1 by response time."""
+    task: int
+    spread_s: float
+    """How far the mixture is from deciding."""
 
-    There are none when the mixture gives each task one type, one step and one response time.
-    """
-    task, count = line.task[runs.step], len(weight)
-    share = amount / np.bincount(task, amount, count)[task]
-    cell = (runs.kind * len(line.task) + runs.step).astype(np.float64)
-    best_score, best_sides = 0.0, []
-    for value, sides_at in ((cell, _cell_sides), (runs.response, _time_sides)):
-        mean = np.bincount(task, share * value, count)[task].astype(np.float64)
-        above = value > mean * (1 + _SAME_TIME)
-        upper = np.bincount(task, share * above, count)
-        if value is cell:
-            score = np.minimum(upper, 1 - upper) * weight
-        else:
-            score = np.bincount(task, share * np.abs(value - mean), count) * (upper > 0)
-        chosen = int(score.argmax())
-        if score[chosen] > best_score:
-            best_score = score[chosen]
-            sides = sides_at(line, np.flatnonzero(line.task == chosen), value[above & (task == chosen)].min())
-            best_sides = sides[::-1] if upper[chosen] > 0.5 else sides
-    return best_sides
+
+class Splitter:
+    """Chooses splits, and learns how much each task's have raised the LP for their spread (pseudo-costs)."""
+
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self._duration = np.zeros(line.task.max() + 1)
+        self._duration[line.task] = line.duration.min(axis=0)
+        self._duration += 1e-9 * (self._duration.mean() or 1.0)
+        # Square roots, so that one lucky split does not rule.
+        self._root_gains, self._trials = np.zeros((2, 2, len(self._duration)))
+
+    def learn(self, split: Split, gain: float) -> None:
+        self._root_gains[split.way, split.task] += np.sqrt(max(0.0, gain) / split.spread_s)
+        self._trials[split.way, split.task] += 1
+
+    def choose(self, runs: Runs, amount: Floats) -> Split | None:
+        """None when the mixture gives each task one type, one step and one response time."""
+        line, count = self._line, len(self._duration)
+        task = line.task[runs.step]
+        share = amount / np.bincount(task, amount, count)[task]
+        values = (runs.kind * len(line.task) + runs.step).astype(np.float64), runs.response
+        means = [np.bincount(task, share * value, count)[task] for value in values]
+        above = [value > mean * (1 + SAME_TIME) for value, mean in zip(values, means, strict=True)]
+        upper = [np.bincount(task, share * each, count) for each in above]
+        by_cell = np.minimum(upper[0], 1 - upper[0]) * self._duration
+        by_time = np.bincount(task, share * np.abs(values[1] - means[1]), count) * (upper[1] > 0)
+        spread = np.stack([by_cell, by_time])
+        trials = self._trials.sum(axis=1, keepdims=True)
+        usual = (self._root_gains.sum(axis=1, keepdims=True) + _FIRST_ROOT_GAIN) / (trials + 1)
+        score = spread * ((self._root_gains + usual) / (self._trials + 1)) ** 2
+        way, chosen = divmod(int(score.argmax()), count)
+        if not score[way, chosen] > 0:
+            return None
+        threshold = values[way][above[way] & (task == chosen)].min()
+        sides = (_cell_sides, _time_sides)[way](line, np.flatnonzero(line.task == chosen), threshold)
+        return Split(sides[::-1] if upper[way][chosen] > 0.5 else sides, way, chosen, spread[way, chosen])
 
 
 def _cell_sides(line: Line, steps: Ints, threshold: float) -> list[Restriction]:
@@ -66,48 +88,6 @@ def _time_sides(line: Line, steps: Ints, threshold: float) -> list[Restriction]:
     """The sides overlap a little, so that rounding cannot drop a schedule between them."""
     nothing = np.empty(0, np.int64)
     return [
-        Restriction(steps, nothing, latest=threshold * (1 - _SAME_TIME / 50)),
-        Restriction(steps, nothing, earliest=threshold * (1 - _SAME_TIME / 25)),
+        Restriction(steps, nothing, latest=threshold * (1 - SAME_TIME / 50)),
+        Restriction(steps, nothing, earliest=threshold * (1 - SAME_TIME / 25)),
     ]
-
-
-def rounded(line: Line, type_of: Ints, runs: Runs, amount: Floats) -> tuple[float, Ints]:
-    """A schedule close to the mixture: its cost, and each step's machine or -1.
-
-    If the mixture has no split, the schedule costs no more than it.
-    """
-    task, size = line.task[runs.step], len(line.task)
-    cell_amount = np.bincount(runs.kind * size + runs.step, amount)[runs.kind * size + runs.step]
-    ranked = np.lexsort((-amount, -cell_amount, task))
-    leading = ranked[np.unique(task[ranked], return_index=True)[1]]
-    kind, response = np.full(size, -1), np.zeros(size)
-    left_out = np.ones(line.task.max() + 1, np.bool_)
-    left_out[task] = False
-    if left_out.any():
-        return np.inf, kind
-    kind[runs.step[leading]], response[runs.step[leading]] = runs.kind[leading], runs.response[leading]
-    machine = np.full(size, -1)
-    return _best_fit(line, type_of, kind, response, np.zeros(len(type_of)), machine), machine
-
-
-@in_place
-def _best_fit(
-    line: Line, type_of: Ints, kind: Ints, response: Floats, backlog: Floats, machine: Ints
-) -> float:
-    """Give each step the busiest machine of its type that meets its response time, or else the freest."""
-    cost = 0.0
-    for step in range(len(kind)):
-        best_fit = -np.inf
-        for each in range(len(backlog)):
-            backlog[each] = drained(backlog[each], line.elapsed[step])
-            if type_of[each] == kind[step]:
-                meets = backlog[each] + line.duration[kind[step], step] <= response[step] * (
-                    1 + _SAME_TIME / 10
-                )
-                fit = backlog[each] if meets else -backlog[each] - line.duration[kind[step], step]
-                if fit > best_fit:
-                    best_fit, machine[step] = fit, each
-        if kind[step] >= 0:
-            backlog[machine[step]] += line.duration[kind[step], step]
-            cost += step_cost(line, step, backlog[machine[step]])
-    return cost

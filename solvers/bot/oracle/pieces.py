@@ -4,7 +4,6 @@ A row is the line `base + slope * backlog` from the previous row's edge, exclusi
 A function's first row starts at 0 inclusive, and its last is flat and has an infinite edge.
 """
 
-
 from ....instances.arrays import Floats
 from ....simulation.compiled import in_place
 

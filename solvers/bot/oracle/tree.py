@@ -3,24 +3,25 @@
 import heapq
 import itertools
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ....instances.arrays import Floats, Ints
 from ...clock import Clock
-from .branching import Restriction, restricted, rounded, split
+from .branching import Restriction, Split, Splitter, restricted
 from .master import Master
 from .periods import best_periods
 from .pricing import Line, make_values
 from .relaxation import Relaxation, rounded_up
+from .rounding import rounded
 
 CLOSED = 2e-7
 """A bound within this share of a cost settles it."""
 _SMOOTHING = 0.5
 _BOX = 0.03
 """The first half-width of the box on each price, as a share of a typical price."""
-_ROUGHNESS = 0.1
+_ROUGHNESS = 0.15
 """Column generation stops when it could close only this share of the node's gap."""
 _DESCENTS_A_DIVE = 16
 _FIRST_PIECES = 128
@@ -35,6 +36,9 @@ class Node:
     """The best prices known for it."""
     pieces: int = 0
     """The limit on pieces under which the prices gave the bound."""
+    made_by: Split | None = None
+    parent_value: float = 0.0
+    """The LP value of the node that was split."""
 
 
 class Tree:
@@ -45,8 +49,7 @@ class Tree:
         self._typical_price = typical_price
         self._master = Master(relaxation.line, typical_price)
         self._values = make_values(relaxation.line, min(_FIRST_PIECES, relaxation.most_pieces))
-        self._weight = np.zeros(len(prices))
-        self._weight[relaxation.line.task] = relaxation.line.duration.min(axis=0) + 1e-9 * typical_price
+        self._splitter = Splitter(relaxation.line)
         self._open: list[tuple[float, int, Node]] = []
         self._present: Node | None = None
         self._least_closed = np.inf
@@ -110,14 +113,18 @@ class Tree:
         self._master.restrict(line)
         for roughness in (_ROUGHNESS if node.restrictions else _ROUGHNESS / 10, 0.0):
             yield from self._generate_columns(node, line, roughness)
+            value = min(self.cutoff, max(self._master.value, node.bound))
+            if node.made_by and roughness:
+                self._splitter.learn(node.made_by, value - node.parent_value)
             if self._settled(node.bound):
                 break
             runs, amount = self._master.mixture()
             cost, machine = rounded(self._relaxation.line, self._relaxation.type_of, runs, amount)
             if cost < self.cutoff * (1 - CLOSED / 1000):
                 self.cutoff, self.found = cost, machine
-            if not self._settled(node.bound) and (sides := split(line, runs, amount, self._weight)):
-                return [Node((*node.restrictions, side), node.bound, node.prices) for side in sides]
+            if not self._settled(node.bound) and (split := self._splitter.choose(runs, amount)):
+                child = replace(node, made_by=split, parent_value=value)
+                return [replace(child, restrictions=(*node.restrictions, side)) for side in split.sides]
         return []
 
     def _generate_columns(self, node: Node, line: Line, roughness: float) -> Iterator[None]:
