@@ -1,6 +1,8 @@
 """Run a paper's experiments again, with intervals and the gap to the bound beside its figures."""
 
 from collections.abc import Callable
+from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,10 @@ from ..instances.options import Options
 from .drawing import Drawing, render
 from .report.table import Table, latex, markdown
 
-PAPERS = {"aqesf": "experiments.bot.aqesf.reproduction:reproduce"}
+PAPERS = {
+    "aqesf": "experiments.bot.aqesf.reproduction:reproduce",
+    "h-maddpg": "experiments.geo.h_maddpg.reproduction:reproduce",
+}
 PAPER_FOLDER = "paper"
 """Inside the run folder, for the comparison with the paper."""
 
@@ -24,7 +29,7 @@ class Budget(Options):
     time_limit: float = Field(5, gt=0)
     """Seconds for each bound."""
     steps: int | None = Field(None, ge=1)
-    """Steps to train each learner for. Without it, the shipped policies are scored."""
+    """Steps to train each learner for. Without it, each paper has its own default."""
     jobs: int | None = Field(None, ge=1)
     device: str = "cpu"
 
@@ -52,13 +57,19 @@ def reproduce(
     steps: int | None = None,
     jobs: int | None = None,
     device: str = "cpu",
+    data: PathLike | None = None,
 ) -> Reproduction:
     """Run a paper's experiments in the folder `output`, and write the comparison to paper/README.md there.
 
     `seeds` is the number of instances for each setting, and `time_limit` the seconds for each bound; `quick`
     makes both small. With `steps` the learners are trained afresh. A second call does only what is missing.
+    `data` is a folder of real series, for a paper that can take them in place of synthetic ones.
     """
-    run: Callable[[Path, Budget], Reproduction] = resolve(look_up("paper", paper.lower(), PAPERS))
+    run: Callable[..., Reproduction] = resolve(look_up("paper", paper.lower(), PAPERS))
+    if data is not None:
+        if "data" not in signature(run).parameters:
+            raise InputError(f"the experiments of {paper} take no folder of data")
+        run = partial(run, data=Path(data))
     asked = {"seeds": seeds, "time_limit": time_limit, "steps": steps, "jobs": jobs, "device": device}
     given = {name: value for name, value in asked.items() if value is not None}
     folder = Path(output, PAPER_FOLDER)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...report.table import Table
+from ...report.table import Table, from_rows
 from ...report.wording import MISSING, points, span
 from ...statistics import Interval
 from .published import ABLATIONS, FIGURES, HEURISTICS, METHODS
-from .tables import from_rows, grand_mean
+from .tables import grand_mean
 
 
 class Claim(NamedTuple):

@@ -3,27 +3,18 @@
 Scores are a frame with a row for each `setting`, `sample` and `method`, and that run's measures.
 """
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from ...report.table import Column, Table
+from ...report.table import Table, from_rows
 from ...report.wording import MISSING
 from ...statistics import ALPHA, Interval
 from .published import FIGURES, LATENCY_MS
 
 _HEADINGS = ["Method", "ART (s)", "Paper", "Gap (%)", "SR", "Paper", "Gap (%)"]
 _READING = "Means with 95% intervals. A gap is the distance to that metric's bound, over the value."
-
-
-def from_rows(
-    name: str, caption: str, headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
-) -> Table:
-    columns = enumerate(zip(headings, zip(*rows, strict=True), strict=True))
-    return Table(name, caption, [Column(*column, numeric=at >= text_columns) for at, column in columns])
 
 
 def grand_mean(samples: ArrayLike) -> Interval:
