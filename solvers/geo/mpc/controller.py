@@ -21,7 +21,7 @@ from ..relaxation.lagrangian import Multipliers, Relaxation
 from .expectation import Expectation, expect
 
 _SOFTNESS, _HARDENING = 4.0, 0.3
-_FIRST_STEPS, _STEPS, _AGE = 100, 6, 100
+_FIRST_STEPS, _STEPS, _AGE = 100, 5, 100
 _FIRST_SWEEPS = 8
 _SETTLED_SLOTS = 16
 """Levels this near are the planner's own. Those further on follow the relaxation."""
@@ -118,6 +118,7 @@ class Controller:
         ascent = Ascent(relaxation, _moved_on(last.offsets, guess), _AGE) if last else Ascent(relaxation)
         for _ in range(self._settings.effort * (_STEPS if last else _FIRST_STEPS)):
             ascent.step()
+        ascent.lift()
         old = _shifted(last.load, relaxation.outlook.slots) if last else ascent.load
         return ascent.average, old + (ascent.load - old) / 4
 

@@ -53,8 +53,8 @@ class _Search:
         self.schedule: GeoSchedule | None = None
         self.cost, self.bound, self.rounds = math.inf, -math.inf, 0
         self._offer(dispatch(self.world, minimal_plan(self.world), CAUTIOUS).schedule)
-        # A plan that is cut short takes about as long again to be repaired and judged.
-        self.clock = request.clock.part(max(0.0, request.clock.remaining - request.clock.elapsed))
+        # A plan that is cut short must still be repaired and judged, and the instance hashed.
+        self.clock = request.clock.part(max(0.0, request.clock.remaining - 2 * request.clock.elapsed))
 
     def outcome(self) -> Outcome:
         instance, objective = self.request.instance, self.request.objective
@@ -115,7 +115,9 @@ class _Search:
         from ...mip.settings import SolverSettings
 
         formulation = GeoFormulation(self.request.instance, self.request.objective, self.cost)
-        exact = solve_mip(formulation, self.schedule, SolverSettings(), self.clock, self.request.seed)
+        exact = solve_mip(
+            formulation, self.schedule, SolverSettings(threads=1), self.clock, self.request.seed
+        )
         self._offer(exact.schedule)
         if exact.bound is not None:
             self.bound = max(self.bound, exact.bound)

@@ -103,13 +103,13 @@ def holding_cost(board: Board, terms: Terms, zone: int, slot: int, load: float) 
 @inlined
 def switching_change(board: Board, terms: Terms, zone: int, slot: int, cores: float) -> float:
     rise, blur = board.rise[zone, slot], terms.blur[zone]
-    change: float = smooth_size(rise + cores, blur) - smooth_size(rise, blur)
-    return change * terms.core_switch_cost[zone, slot]
+    change = smooth_size(rise + cores, blur) - smooth_size(rise, blur)
+    return float(change * terms.core_switch_cost[zone, slot])
 
 
 @in_place
 def occupy(board: Board, terms: Terms, zone: int, start: int, stop: int, cores: float) -> float:
-    change = switching_change(board, terms, zone, start, cores)
+    change: float = switching_change(board, terms, zone, start, cores)
     change += switching_change(board, terms, zone, stop, -cores)
     board.rise[zone, start] += cores
     board.rise[zone, stop] -= cores

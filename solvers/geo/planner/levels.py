@@ -58,7 +58,7 @@ def _level_cost(desk: Desk, zone: int, slot: int) -> float:
     cost += terms.level_switch_cost[zone, slot] * abs(level[slot] - before)
     if slot + 1 < len(level):
         cost += terms.level_switch_cost[zone, slot + 1] * abs(level[slot + 1] - level[slot])
-    return cost
+    return float(cost)
 
 
 @inlined
@@ -145,6 +145,8 @@ def try_levels(desk: Desk, site: int, trials: Trials) -> None:
             if not keep:
                 _set_levels(desk, zone, trials.first, trials.old)
             end_trial(desk.jobs, desk.board, desk.terms, desk.journal, keep)
+            if keep:
+                nearby = trials.nearby[: _list_nearby(desk, site, span, trials.nearby)]
 
 
 @in_place

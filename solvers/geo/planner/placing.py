@@ -15,6 +15,7 @@ from .board import (
     end_trial,
     entry_cost,
     holding_cost,
+    new_journal,
     put,
     save,
     send,
@@ -41,8 +42,16 @@ class Desk(NamedTuple):
     closing: Floats
     """A run costs the `opening` of its start and the `closing` of its stop."""
     spare: Floats
+    """For a `by_start` that is not read."""
     blocked: Ints
     """The slots before this one that have no room."""
+
+
+def new_desk(jobs: Jobs, board: Board, terms: Terms, widest_task: int) -> Desk:
+    width = board.done.shape[1]
+    after, opening, closing, spare = np.zeros((4, width))
+    onward, blocked = np.zeros((2, widest_task, width)), np.zeros(width, np.int64)
+    return Desk(jobs, board, terms, new_journal(jobs), False, onward, after, opening, closing, spare, blocked)
 
 
 class Spot(NamedTuple):

@@ -14,10 +14,10 @@ from ..outlook import CUBES, FASTEST, FREE, Outlook
 from ..relaxation.ascent import LARGEST_MULTIPLIER
 from ..relaxation.lagrangian import Multipliers
 from ..relaxation.rooms import FREQUENCY_RANGE
-from .board import Board, Places, Terms, count_ticks, empty_places, new_journal, violations
+from .board import Board, Places, Terms, count_ticks, empty_places, violations
 from .climate import choose_controls
 from .levels import Trials, hurry, try_levels
-from .placing import Desk, improve_tasks, put_back, relieve
+from .placing import improve_tasks, new_desk, put_back, relieve
 
 _TASKS_A_CALL = 200
 _BLUR = 0.1
@@ -33,7 +33,8 @@ def levels_like(outlook: Outlook, load: Floats) -> Ints:
     below = np.cumsum(smooth, axis=1)[outlook.kind]
     rank = np.tril(outlook.kind[:, None] == outlook.kind, -1).sum(axis=1)
     quantile = (rank + 0.5) / outlook.count[outlook.kind]
-    return (below < quantile[:, None, None] * below[:, -1:]).sum(axis=1)
+    level: Ints = (below < quantile[:, None, None] * below[:, -1:]).sum(axis=1)
+    return level
 
 
 class Planner:
@@ -48,22 +49,13 @@ class Planner:
         clock: Clock | None = None,
     ) -> None:
         self.outlook, self._rng, self.clock = outlook, rng, clock or Clock()
-        jobs, slots = outlook.jobs, outlook.slots
+        jobs = outlook.jobs
         self._spare = (outlook.zones.cores - outlook.zones.fixed_cores)[:, None]
         self._core_value = outlook.typical_kw_cost * np.maximum(outlook.zones.peak_kw[:, None], 1e-6)
         self._slot_value = float(self._core_value.mean() * jobs.cores.sum()) / max(1, len(jobs.cores))
         """About what one slot of one subtask costs."""
         self._warmth = prices.warmth[outlook.kind]
-        self.desk = Desk(
-            jobs,
-            _empty_board(outlook, level),
-            _terms(outlook, prices),
-            new_journal(jobs),
-            False,
-            np.zeros((2, outlook.widest_task, slots + 1)),
-            *(np.zeros(slots + 1) for _ in range(4)),
-            np.zeros(slots + 1, np.int64),
-        )
+        self.desk = new_desk(jobs, _empty_board(outlook, level), _terms(outlook, prices), outlook.widest_task)
 
     @property
     def places(self) -> Places:
@@ -86,7 +78,7 @@ class Planner:
     def sweep(self, softness: float) -> None:
         """Place each task again, and on a soft board let the tolls follow the loads."""
         self.soften(softness)
-        for tasks in self._shuffled():
+        for tasks in self._in_parts(self._rng.permutation(len(self.places.site))):
             improve_tasks(self.desk, tasks)
         if not self.desk.is_hard:
             self.toll[:] = np.clip(
@@ -132,10 +124,13 @@ class Planner:
         """End all overloads, and allow none from now on. Those who lose least by moving move first."""
         self.desk = self.desk._replace(is_hard=True)
         self.soften(softness)
+        count = len(self.places.site)
+        last_first = np.arange(count - 1, -1, -1)
         small = self._slot_value / 100 * 3.0 ** np.arange(8)
         for worth in (*small, self.desk.jobs.violation_price / 2, math.inf):
             if (self._overload() > 0).any():
-                for tasks in self._shuffled():
+                # At a violation's price, the last to arrive give way: for `mpc`, those that it only expects.
+                for tasks in self._in_parts(self._rng.permutation(count) if worth in small else last_first):
                     relieve(self.desk, tasks, worth)
 
     def restore(self, places: Places) -> None:
@@ -167,8 +162,7 @@ class Planner:
         board = self.desk.board
         return board.load - np.take_along_axis(self.desk.terms.capacity, board.level[:, None], 1)[:, 0]
 
-    def _shuffled(self) -> Iterator[Ints]:
-        order = self._rng.permutation(len(self.desk.jobs.origin))
+    def _in_parts(self, order: Ints) -> Iterator[Ints]:
         for first in range(0, len(order), _TASKS_A_CALL):
             if not self.clock.expired:
                 yield order[first : first + _TASKS_A_CALL]

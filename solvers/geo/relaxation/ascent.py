@@ -1,16 +1,19 @@
 """Multipliers that raise the bound, by Adam's steps along the slope."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ....instances.arrays import Floats
 from ....instances.geo.horizon import SLOT_HOURS
+from ....instances.geo.sites import Zones
 from ....simulation.geo.physics import HOTTEST_C, cop
 from ..outlook import Outlook
 from .lagrangian import Multipliers, Relaxation
 
 _MOMENTUM, _MEMORY = 0.9, 0.98
 _FIRST_STRIDE, _SLOWING_STEPS = 0.07, 120
-_STEPS_AN_AVERAGE = 10
+_STEPS_A_LIFT, _LIFT, _LIFT_SLOTS, _MOST_LIFTS, _AGE_AFTER_LIFT = 20, 0.2, 8, 50, 20
+_NONE = np.zeros(())
 LARGEST_MULTIPLIER = 1e30
 
 
@@ -24,9 +27,28 @@ def first_guess(outlook: Outlook) -> Multipliers:
     return Multipliers(
         power=power,
         rent=np.maximum(0, power) * kinds.idle_kw[:, None],
-        warmth=np.roll(heat, -1, axis=1) * kinds.heat_kwh_per_k[:, None] / SLOT_HOURS,
+        warmth=_warmth(kinds, heat),
         link=np.zeros((outlook.slots, *sites.link_mbps.shape)),
     )
+
+
+def _warmth(kinds: Zones, heat: Floats) -> Floats:
+    """The price of a degree, from that of a kW of heat in the next slot."""
+    return np.roll(heat, -1, axis=1) * kinds.heat_kwh_per_k[:, None] / SLOT_HOURS
+
+
+def _evened(excess: Floats) -> Floats:
+    """A share of its mean over the slots nearby, and of its mean over all."""
+    excess = np.maximum(0, excess)
+    padded = np.pad(excess, ((0, 0), (_LIFT_SLOTS, _LIFT_SLOTS)), mode="edge")
+    evened: Floats = sliding_window_view(padded, 2 * _LIFT_SLOTS + 1, axis=1).mean(axis=2) + excess.mean()
+    return _LIFT * evened
+
+
+def _sum(prices: Multipliers, change: Multipliers) -> Multipliers:
+    """Rents and link prices stop at 0."""
+    parts = zip(prices, change, (-LARGEST_MULTIPLIER, 0, -LARGEST_MULTIPLIER, 0), strict=True)
+    return Multipliers._make(np.clip(old + more, floor, LARGEST_MULTIPLIER) for old, more, floor in parts)
 
 
 class Ascent:
@@ -46,17 +68,42 @@ class Ascent:
         """`best` proves the bound, and `load` is a running average."""
 
     def step(self) -> None:
-        self.steps += 1
+        self.steps, self._age = self.steps + 1, self._age + 1
         self._point = self._moved()
         self._value = self.relaxation.value(self._point)
         self._offer(self._point, self._value.bound)
-        share = max(1 / self.steps, 1 / (2 + (self.steps + self._age) / 10))
+        share = max(1 / self.steps, 1 / (2 + self._age / 10))
         self.load = self.load + share * (self._value.load - self.load)
         self.average = Multipliers._make(
             old + share * (new - old) for old, new in zip(self.average, self._point, strict=True)
         )
-        if self.steps % _STEPS_AN_AVERAGE == 0:
-            self._offer(self.average, self.relaxation.value(self.average).bound)
+        if self.steps % _STEPS_A_LIFT == 0:
+            self.lift()
+
+    def lift(self) -> None:
+        """Try the average, and then raise all its scarcity prices together for as long as that helps.
+
+        Under overload a core is worth a thousand times its energy. Steps alone hardly get there, since the
+        tasks flee from whichever slot's price rises first.
+        """
+        bound = self.relaxation.value(self.average).bound
+        self._offer(self.average, bound)
+        for direction in (self._dearer_cores, self._dearer_heat):
+            for _ in range(_MOST_LIFTS):
+                change = direction()
+                trial = _sum(self.average, change)
+                if (found := self.relaxation.value(trial).bound) <= bound:
+                    break
+                bound, self.average, self._point = found, trial, _sum(self._point, change)
+                self._offer(trial, found)
+                self._age = min(self._age, _AGE_AFTER_LIFT)
+
+    def _dearer_cores(self) -> Multipliers:
+        return Multipliers(_NONE, _evened(self.average.rent - self._guess.rent), _NONE, _NONE)
+
+    def _dearer_heat(self) -> Multipliers:
+        kinds, power = self.relaxation.outlook.kinds, _evened(self.average.power - self._guess.power)
+        return Multipliers(power, power * kinds.idle_kw[:, None], _warmth(kinds, power), _NONE)
 
     def _offer(self, prices: Multipliers, bound: float) -> None:
         if bound > self.bound:
@@ -68,19 +115,14 @@ class Ascent:
         idle_kw = self.relaxation.outlook.kinds.idle_kw[:, None] * (point.power > 0)
         slope = slope._replace(power=slope.power + idle_kw * slope.rent)
         power, rent, warmth, link = (self._change(part, slope[part]) for part in range(len(point)))
-        return Multipliers(
-            power=np.clip(point.power + power, -LARGEST_MULTIPLIER, LARGEST_MULTIPLIER),
-            rent=np.clip(point.rent + rent + idle_kw * power, 0, LARGEST_MULTIPLIER),
-            warmth=np.clip(point.warmth + warmth, -LARGEST_MULTIPLIER, LARGEST_MULTIPLIER),
-            link=np.clip(point.link + link, 0, LARGEST_MULTIPLIER),
-        )
+        return _sum(point, Multipliers(power, rent + idle_kw * power, warmth, link))
 
     def _change(self, part: int, slope: Floats) -> Floats:
         """Steps grow with the distance from the first guess, since a violation costs far more than energy."""
         trend, spread = self._trend[part], self._spread[part]
         trend += (1 - _MOMENTUM) * (slope - trend)
         spread += max(1 / self.steps, 1 - _MEMORY) * (slope**2 - spread)
-        stride = _FIRST_STRIDE / (1 + (self.steps + self._age) / _SLOWING_STEPS) ** 2
+        stride = _FIRST_STRIDE / (1 + self._age / _SLOWING_STEPS) ** 2
         scale = self._scale[part] + np.abs(self._point[part] - self._guess[part]) / 2
         change: Floats = stride * scale * trend / np.sqrt(spread + 1e-300)
         return change

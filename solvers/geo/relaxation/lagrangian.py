@@ -54,7 +54,7 @@ class Relaxation:
         self._kw_cost = outlook.kw_cost[outlook.kinds.site]
         self._corners = self._list_corners()
         self._market = self._new_market()
-        self._tables = [new_tables(outlook.widest_task, outlook.slots) for _ in range(2)]
+        self._best, self._trial = (new_tables(outlook.widest_task, outlook.slots) for _ in range(2))
 
     @property
     def is_infeasible(self) -> bool:
@@ -64,7 +64,7 @@ class Relaxation:
     def value(self, prices: Multipliers) -> Value:
         outlook, kinds = self.outlook, self.outlook.kinds
         count, extra_kw = outlook.count[:, None], (kinds.peak_kw - kinds.idle_kw)[:, None]
-        task_costs, load, link_load = self._tasks(prices)
+        task_costs, load, link_load = self.tasks(prices)
         room_terms, it_kw, warming = self._rooms(prices)
         core_terms, zone_kw, spare = self._cores(prices)
         link_mbps = np.maximum(0, outlook.sites.link_mbps) + LINK_TOLERANCE
@@ -78,7 +78,7 @@ class Relaxation:
         allowance = _ROUNDING * sum(float(np.abs(term).sum()) for term in terms)
         return Value(math.fsum(float(term.sum()) for term in terms) - allowance, slope, load)
 
-    def _tasks(self, prices: Multipliers) -> tuple[Floats, Floats, Floats]:
+    def tasks(self, prices: Multipliers) -> tuple[Floats, Floats, Floats]:
         """Each task's cost, and the load on cores and on links."""
         market, kinds, runs = self._market, self.outlook.kinds, self._market.runs
         core_kw = np.outer(kinds.peak_kw - kinds.idle_kw, CUBES)
@@ -89,7 +89,14 @@ class Relaxation:
         costs, load = np.empty(len(self.outlook.jobs.origin)), np.empty_like(runs.core_price)
         for first in range(0, len(costs), _TASKS_A_CALL):
             self._check_clock()
-            price_tasks(self.outlook.jobs, market, *self._tables, first, costs[first : first + _TASKS_A_CALL])
+            price_tasks(
+                self.outlook.jobs,
+                market,
+                self._best,
+                self._trial,
+                first,
+                costs[first : first + _TASKS_A_CALL],
+            )
         spread_runs(runs, load)
         return costs, load, market.link_load
 
@@ -146,7 +153,7 @@ class Relaxation:
             runs=runs,
             kind_start=group_starts(outlook.kinds.site, sites),
             ticks=ticks,
-            is_cut=(ticks < most).any(axis=1),
+            is_cut=np.logical_or.reduce(ticks < most, axis=1),
             most_slots=np.minimum(-(-most.max(axis=1, initial=0, where=fits) // SLOWEST), outlook.slots),
             windfall=np.zeros(outlook.slots + 1),
             link_mbps=outlook.sites.link_mbps.copy(),

@@ -28,6 +28,8 @@ BEFORE, IT_KW, AFTER, COOLING_KW = range(4)
 _LOW, _HIGH = COLDEST_C - TEMPERATURE_TOLERANCE, HOTTEST_C + TEMPERATURE_TOLERANCE
 _NEAR = 1e-8
 """A corner this far outside the limits is kept, lest rounding lose one that is on them."""
+_HEAT_ROUNDING = 1e-13
+"""Of the degrees that a slot at full power adds, which are many in a room that holds little heat."""
 _LINES = 11
 _MOST_CORNERS = (FULL_FAN + 1) * _LINES * (_LINES - 1) // 2
 
@@ -53,6 +55,7 @@ def corners_of(kinds: Zones, kind: int, outdoor_c: float, free_cooling: bool, gi
         + (kinds.cores[kind] - kinds.fixed_cores[kind]) * kinds.core_switch_kw[kind]
         + FREQUENCY_RANGE * kinds.frequency_switch_kw[kind]
     )
+    near_c = _NEAR + _HEAT_ROUNDING * most_kw * SLOT_HOURS / kinds.heat_kwh_per_k[kind]
     box = np.array([[1, 0, low], [1, 0, high], [1, 0, outdoor_c], [0, 1, least_kw], [0, 1, most_kw]])
     lines, points, count = np.empty((_LINES, 3)), np.empty((_MOST_CORNERS, 4)), 0
     for control in range(FULL_FAN + 1 if free_cooling else HOTTEST_C - COLDEST_C + 1):
@@ -61,11 +64,11 @@ def corners_of(kinds: Zones, kind: int, outdoor_c: float, free_cooling: bool, gi
         for one in range(_LINES):
             for other in range(one):
                 before, it_kw = _crossing(lines[one], lines[other])
-                inside = low - _NEAR <= before <= high + _NEAR
+                inside = low - near_c <= before <= high + near_c
                 if inside and least_kw * (1 - _NEAR) - _NEAR <= it_kw <= most_kw * (1 + _NEAR) + _NEAR:
                     room = Room(kinds, kind, outdoor_c, free_cooling, before, 0, 0, 0)
                     after, cooling_kw = cool(room, it_kw, fan, set_point)
-                    if _LOW - _NEAR <= after <= _HIGH + _NEAR:
+                    if _LOW - near_c <= after <= _HIGH + near_c:
                         point = points[count]
                         point[BEFORE], point[IT_KW], point[AFTER], point[COOLING_KW] = (
                             before,

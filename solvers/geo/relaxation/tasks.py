@@ -52,8 +52,8 @@ class Tables(NamedTuple):
 
 
 def new_tables(subtasks: int, slots: int) -> Tables:
-    rows = (np.zeros(subtasks, np.int64) for _ in range(3))
-    return Tables(*rows, *(np.zeros((subtasks, slots + 2)) for _ in range(3)))
+    rows, tables = np.zeros((3, subtasks), np.int64), np.zeros((3, subtasks, slots + 2))
+    return Tables._make([*rows, *tables])
 
 
 @in_place
