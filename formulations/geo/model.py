@@ -65,7 +65,9 @@ class GeoFormulation(Formulation[GeoSchedule]):
         least_it, most_it = power.it_range(zones)
         most = self.it_factor * most_it + np.maximum(zones.fan_kw, zones.chiller_kw + zones.base_kw)
         parts = self.rate * np.where(self.rate > 0, (self.it_factor * least_it)[:, None], most[:, None])
-        bound, least_size = float(parts.sum()) + penalties, _LEAST_SIZE * float(np.abs(parts).sum())
+        bound = float(parts.sum()) + penalties
+        at_stake = float(np.abs(self.rate * most[:, None]).sum()) + self.instance.tariff.violation_price
+        least_size = max(_LEAST_SIZE * float(np.abs(parts).sum()), 1e-6 * at_stake)
         # The driver scales the objective by this bound, so it must not cancel to nearly 0.
         return bound if abs(bound) >= least_size else -least_size
 

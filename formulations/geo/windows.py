@@ -1,17 +1,16 @@
-"""The zones and slots in which each subtask may run. Work is counted in tenths of a slot at full speed."""
+"""The zones and slots in which each subtask may run. Work is counted in ticks."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ...instances.geo.horizon import SLOT_HOURS
 from ...instances.geo.instance import GeoInstance
-from ...simulation.geo.physics import FREQUENCIES, LINK_TOLERANCE, WORK_TOLERANCE
+from ...simulation.geo.physics import LINK_TOLERANCE
+from ...simulation.geo.ticks import FASTEST, SLOWEST, TICKS, WORK_ERROR, ticks_needed
 from ..base import MOST_PAIRS, MOST_VARIABLES, pairs, require_at_most
 
-TENTHS = [round(10 * frequency) for frequency in FREQUENCIES]
-LEVELS = range(len(FREQUENCIES))
+LEVELS = range(len(TICKS))
 
 
 class Option(NamedTuple):
@@ -19,13 +18,14 @@ class Option(NamedTuple):
 
     subtask: int
     zone: int
-    tenths: int
+    ticks: tuple[int, int]
+    """The fewest and the most that end it. They differ only where the simulator's rounding decides."""
     window: range
     must_end: bool
     """Otherwise the window runs to the horizon, where a span may be cut off."""
 
     def spans(self) -> Iterator[tuple[int, int, int, int]]:
-        shortest, longest = -(-self.tenths // TENTHS[-1]), -(-self.tenths // TENTHS[0])
+        shortest, longest = -(-self.ticks[0] // FASTEST), -(-self.ticks[1] // SLOWEST)
         stop = self.window.stop
         for start in self.window:
             for end in range(min(start + shortest - 1, stop), min(start + longest, stop + 1 - self.must_end)):
@@ -41,12 +41,12 @@ class Windows:
         self.reachable[np.arange(instance.size), tasks.origin] = True
         self._fits = subtasks.cores[:, None] <= zones.cores - zones.fixed_cores
         self._fits &= self.reachable[subtasks.task][:, zones.site]
-        tenths = (subtasks.work[:, None] - WORK_TOLERANCE) / (
-            subtasks.cores[:, None] * zones.ghz * SLOT_HOURS / 10
+        self._fewest, self._most = (
+            ticks_needed(subtasks.work, subtasks.cores, zones.ghz, instance.slots, error)
+            for error in (-WORK_ERROR, WORK_ERROR)
         )
-        endless = TENTHS[-1] * instance.slots + 1
-        self._tenths = np.where(self._fits, np.minimum(np.ceil(tenths), endless), endless).astype(np.int64)
-        self._shortest = -(-self._tenths.min(axis=1) // TENTHS[-1])
+        self._fewest[~self._fits] = FASTEST * instance.slots + 1
+        self._shortest = -(-self._fewest.min(axis=1) // FASTEST)
         self._first = tasks.arrival[subtasks.task]
         for parent, child in zip(*instance.edges, strict=True):
             self._first[child] = max(self._first[child], self._first[parent] + self._shortest[parent])
@@ -69,7 +69,11 @@ class Windows:
         require_at_most(MOST_VARIABLES, int(slots.sum()) * (len(LEVELS) + 1), "variables")
         return [
             Option(
-                j, z, self._tenths.item(j, z), range(self._first[j], self._stop[j]), self._must_end.item(j)
+                j,
+                z,
+                (self._fewest.item(j, z), self._most.item(j, z)),
+                range(self._first[j], self._stop[j]),
+                self._must_end.item(j),
             )
             for j, z in pairs(slots > 0)
         ]

@@ -1,12 +1,12 @@
 """Where and when subtasks run.
 
 Sets        tasks i, subtasks j, sites k, zones z, slots s, e and t, frequency levels l
-Data        u[l]    a slot's work in tenths of a slot at full speed: 6 to 10
-            U[j,z]  the tenths that j needs in z. Whole numbers make "still has work left" exact
+Data        u[l]    a slot's work in ticks, tenths of a slot at full speed: 6 to 10
+            U[j,z]  the ticks that j needs in z. Whole numbers make "still has work left" exact
 Variables   place[i,k]      1 if task i goes to site k
             span[j,z,s,e]   1 if j runs in z from s to e. An e at the horizon means that it never ends
             run[j,z,t,l]    1 if it runs in z in slot t, and z is at level l
-            done[j,z,t]     its tenths up to and with slot t
+            done[j,z,t]     its ticks up to and with slot t
             late[i], unfinished[i]
 
 one_site      sum_k place[i,k] = 1
@@ -27,8 +27,9 @@ import pyomo.environ as pyo
 
 from ...instances.geo.instance import GeoInstance
 from ...simulation.geo.physics import LINK_TOLERANCE
+from ...simulation.geo.ticks import FASTEST, SLOWEST, TICKS
 from ..base import MOST_VARIABLES, Constraints, Model, constrain, pairs
-from .windows import LEVELS, TENTHS, Windows
+from .windows import LEVELS, Windows
 
 
 class WorkModel:
@@ -94,13 +95,13 @@ class WorkModel:
                 yield from (model.run[j, z, t, level] <= model.level[z, t, level] for level in LEVELS)
 
     def _progress(self, model: Model, spans_of: "_SpansOf") -> Constraints:
-        for j, z, tenths, window, _ in self.options:
+        for j, z, ticks, window, _ in self.options:
             for t in window:
                 before = model.done[j, z, t - 1] if t > window.start else 0
-                now = sum(TENTHS[level] * model.run[j, z, t, level] for level in LEVELS)
+                now = sum(TICKS[level] * model.run[j, z, t, level] for level in LEVELS)
                 yield model.done[j, z, t] == before + now
                 begun = [span for span in spans_of[j] if span.zone == z and span.start <= t]
-                limits = [(span.chosen, *_tenths_done(span, t, tenths)) for span in begun]
+                limits = [(span.chosen, *_ticks_done(span, t, ticks)) for span in begun]
                 yield model.done[j, z, t] >= sum(least * chosen for chosen, least, _ in limits)
                 yield model.done[j, z, t] <= sum(most * chosen for chosen, _, most in limits)
 
@@ -132,10 +133,10 @@ class _Span(NamedTuple):
 _SpansOf = dict[int, list[_Span]]
 
 
-def _tenths_done(span: _Span, slot: int, tenths: int) -> tuple[int, int]:
+def _ticks_done(span: _Span, slot: int, needed: tuple[int, int]) -> tuple[int, int]:
     """The least and the most that a subtask has done after a slot, given its span."""
     slots_run = min(slot, span.end) - span.start + 1
-    least, most = TENTHS[0] * slots_run, TENTHS[-1] * slots_run
+    least, most = SLOWEST * slots_run, FASTEST * slots_run
     if span.end <= slot:
-        return max(least, tenths), min(most, tenths - 1 + TENTHS[-1])
-    return least, min(most, tenths - 1)
+        return max(least, needed[0]), min(most, needed[1] - 1 + FASTEST)
+    return least, min(most, needed[1] - 1)

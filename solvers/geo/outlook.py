@@ -7,18 +7,16 @@ import numpy as np
 
 from ...instances.arrays import Bools, Floats, Ints
 from ...instances.geo.columns import group_starts
-from ...instances.geo.horizon import SLOT_HOURS, Tariff
+from ...instances.geo.horizon import Tariff
 from ...instances.geo.sites import Sites, Zones
 from ...instances.geo.tasks import Graph, Subtasks, Tasks
 from ...simulation.compiled import kernel
 from ...simulation.geo.accounts import MWH_PER_KW
-from ...simulation.geo.physics import FREQUENCIES, WORK_TOLERANCE
+from ...simulation.geo.physics import FREQUENCIES
 from ...simulation.geo.state import Rooms, first_rooms
+from ...simulation.geo.ticks import ticks_needed
 from ...simulation.geo.world import World
 
-TICKS = tuple(round(10 * frequency) for frequency in FREQUENCIES)
-"""The work of one slot at each level. A tick is a tenth of a slot at full speed."""
-SLOWEST, FASTEST = TICKS[0], TICKS[-1]
 CUBES = tuple(frequency**3 for frequency in FREQUENCIES)
 FREE = -1
 NO_FIT = 10**9
@@ -108,11 +106,9 @@ class Outlook:
 
     def ticks(self, error: float = 0) -> Ints:
         """Subtasks by kinds: the ticks that end a subtask, if each slot may round its work by `error`."""
-        cores, work = self.jobs.cores[:, None], self.demand.subtasks.work[:, None]
-        tick = cores * self.kinds.ghz * (SLOT_HOURS / FASTEST)
-        rounding = error * work * (10 + np.minimum(work / tick, self.slots))
-        ticks = np.clip(np.ceil((work + rounding - WORK_TOLERANCE) / tick), 1, FASTEST * self.slots + 1)
-        return np.where(cores <= self.kinds.cores - self.kinds.fixed_cores, ticks, NO_FIT).astype(np.int64)
+        cores, kinds = self.jobs.cores, self.kinds
+        ticks = ticks_needed(self.demand.subtasks.work, cores, kinds.ghz, self.slots, error)
+        return np.where(cores[:, None] <= kinds.cores - kinds.fixed_cores, ticks, NO_FIT)
 
 
 def _jobs(demand: Demand, tariff: Tariff, slots: int) -> Jobs:

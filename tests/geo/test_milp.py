@@ -8,6 +8,7 @@ from pyomo.contrib.solver.solvers.highs import Highs
 
 import schedgap as sg
 from schedgap.formulations.geo import formulate
+from schedgap.instances.geo.horizon import series_table
 from schedgap.simulation.geo.dispatch import dispatch
 from tests.geo.cases import changed, paper_tables, small
 from tests.geo.reference import brute_force, tiny
@@ -91,3 +92,27 @@ def test_the_tables_are_exported(tmp_path):
 def test_a_full_day_is_refused():
     with pytest.raises(sg.InputError, match="limit of 300,000"):
         sg.solve(sg.generate("geo"), "milp")
+
+
+def one_core(work, ghz, slots, prices):
+    zone = {"cores": 1, "fixed_cores": 0, "ghz": ghz, "idle_kw": 12, "peak_kw": 30}
+    rows = {
+        "settings": {"start": "2000-01-01T06:00Z", "slots": slots},
+        "sites": {"id": "a"},
+        "zones": {"site": "a", "heat_kwh_per_k": 6, "chiller_kw": 100} | zone,
+        "tasks": {"id": "t", "origin": "a", "arrival": 0, "deadline": slots, "mbps": 1, "megabytes": 1},
+        "subtasks": {"task": "t", "cores": 1, "work": work},
+    }
+    tables = {table: {column: [value] for column, value in row.items()} for table, row in rows.items()}
+    series = series_table(["a"], price=np.full((1, slots), prices), temperature=np.full((1, slots), 25.0))
+    return sg.GeoInstance.from_tables(tables | {"series": series})
+
+
+@pytest.mark.parametrize("case", [(1.000000001, 2.0, 3, -40.0), (0.630000001, 2.8, 1, 40.0)])
+def test_the_bound_holds_when_rounding_decides_where_a_subtask_ends(case):
+    instance = one_core(*case)
+    assert sg.solve(instance, "milp").bound <= brute_force(instance, "cost")
+
+
+def test_a_price_of_nearly_nothing_does_not_upset_the_scale():
+    assert_exact(one_core(0.9, 2.0, 2, [-1e-15, 40.0]))

@@ -10,7 +10,8 @@ import numpy as np
 
 from ....instances.arrays import Bools, Floats, Ints
 from ....simulation.compiled import in_place, inlined
-from ..outlook import FREE, TICKS, Jobs
+from ....simulation.geo.ticks import TICKS
+from ..outlook import FREE, Jobs
 
 
 class Places(NamedTuple):

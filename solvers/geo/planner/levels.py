@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from ....instances.arrays import Floats, Ints
 from ....simulation.compiled import in_place, inlined
-from ..outlook import FREE, SLOWEST
+from ....simulation.geo.ticks import SLOWEST
+from ..outlook import FREE
 from .board import Places, count_ticks, end_trial, holding_cost, occupy, put, save, stop_of
 from .placing import Desk, best_spot, ready_slot, replace_task, zones_of
 

@@ -9,8 +9,9 @@ from ....instances.arrays import Floats, Ints
 from ....instances.geo.sites import Zones
 from ....simulation.geo.physics import FREQUENCIES, FULL_SPEED, HOTTEST_C, LINK_TOLERANCE
 from ....simulation.geo.schedule import Controls
+from ....simulation.geo.ticks import FASTEST
 from ...clock import Clock
-from ..outlook import CUBES, FASTEST, FREE, Outlook
+from ..outlook import CUBES, FREE, Outlook
 from ..relaxation.ascent import LARGEST_MULTIPLIER
 from ..relaxation.lagrangian import Multipliers
 from ..relaxation.rooms import FREQUENCY_RANGE

@@ -8,15 +8,14 @@ import numpy as np
 from ....instances.arrays import Floats
 from ....instances.geo.columns import group_starts
 from ....simulation.geo.physics import LINK_TOLERANCE
+from ....simulation.geo.ticks import SLOWEST, WORK_ERROR
 from ...clock import Clock
-from ..outlook import CUBES, NO_FIT, SLOWEST, Outlook
+from ..outlook import CUBES, NO_FIT, Outlook
 from .cores import switch_cores
 from .rooms import FREQUENCY_RANGE, Corners, corners_of, price_rooms
 from .runs import new_runs, price_runs, spread_runs
 from .tasks import Market, new_tables, price_tasks
 
-_WORK_ERROR = 1e-15
-"""More than the share of a subtask's work by which the simulator's rounding can err in a slot."""
 _ROUNDING = 1e-10
 """This share of the sizes of all terms is taken off the value."""
 _TASKS_A_CALL = 2000
@@ -145,7 +144,7 @@ class Relaxation:
 
     def _new_market(self) -> Market:
         outlook, sites = self.outlook, len(self.outlook.sites.aux)
-        fewest, most = outlook.ticks(-_WORK_ERROR), outlook.ticks(_WORK_ERROR)
+        fewest, most = outlook.ticks(-WORK_ERROR), outlook.ticks(WORK_ERROR)
         fits = fewest != NO_FIT
         runs = new_runs(len(outlook.count), outlook.slots, int(fewest.max(initial=1, where=fits)))
         ticks = np.where(fits, np.minimum(fewest, len(runs.row_zero) - 1), NO_FIT)

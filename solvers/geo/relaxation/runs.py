@@ -6,7 +6,7 @@ import numpy as np
 
 from ....instances.arrays import Floats, Ints
 from ....simulation.compiled import in_place, inlined
-from ..outlook import FASTEST, SLOWEST, TICKS
+from ....simulation.geo.ticks import FASTEST, SLOWEST, TICKS
 
 _MOST_ENTRIES = 20_000_000
 _ENDED, _IMPOSSIBLE = -1, -2
