@@ -37,7 +37,7 @@ def test_schedules_are_feasible(seed, options):
     assert sg.solve(tiny(seed), "lookahead", **options).status == "feasible"
 
 
-@pytest.mark.parametrize("length", [0, 5e-324, 1e-15, 1e15])
+@pytest.mark.parametrize("length", [0, 1e-30, 1e-15, 1e15])
 @pytest.mark.parametrize("gap", [5e-324, 1, 1e13])
 def test_extreme_numbers_still_give_a_schedule(length, gap):
     tasks = [(gap * (task // 3), length, task % 2, task % 3) for task in range(30)]

@@ -141,7 +141,7 @@ def test_ctrl_c_returns_the_best_so_far(monkeypatch):
         os.kill(os.getpid(), signal.SIGINT)
 
     monkeypatch.setattr(block.Block, "improve", interrupted)
-    result = sg.solve(sg.generate("bot", batch_size=30, seed=1), time_limit=3600)
+    result = sg.solve(sg.generate("bot", batch_size=30, seed=1), time_limit=120)
     assert (result.interrupted, result.status, result.details["rounds"]) == (True, "feasible", 1)
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
