@@ -20,6 +20,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def fresh_highs():
+    """A test that runs HiGHS itself would otherwise fix the thread count for the rest."""
+    yield
+    if "highspy" in sys.modules:
+        sys.modules["highspy"].Highs.resetGlobalScheduler(True)
+
+
 @pytest.fixture
 def shared_data():
     """Other people's data sets, which are not part of the project."""

@@ -22,7 +22,6 @@ def in_empty_folder(monkeypatch, tmp_path):
 
 
 def highs_alone(model, solution="model.sol", style=0):
-    highspy.Highs.resetGlobalScheduler(True)
     highs = highspy.Highs()
     highs.silent()
     highs.setOptionValue("mip_rel_gap", 0)

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import highspy
 import numpy as np
 import pytest
 
@@ -227,3 +228,12 @@ def test_blocks_are_joined_when_a_backlog_crosses_the_cut(monkeypatch):
     result = sg.solve(instance)
     assert (result.status, result.details["blocks"]) == ("optimal", 1)
     assert result.objective == pytest.approx(brute_force(instance)["art"])
+
+
+def test_the_caller_can_still_run_highs_on_any_number_of_threads():
+    assert sg.solve(sg.generate("bot", tasks=40, batch_size=20, seed=1), rounds=2).bound > 0
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("threads", 3)
+    highs.minimize(highs.addVariable(lb=2))
+    assert highs.getModelStatus() == highspy.HighsModelStatus.kOptimal

@@ -63,6 +63,7 @@ def test_a_method_that_misbehaves_costs_its_own_row(small, monkeypatch):
         "broken": capped,
         "mct": "mct",
     }
+    others = set(psutil.Process().children())
     frame = sg.bench(small[0], methods, timeout=1, bound=False, jobs=1).set_index("method")
     assert frame["status"].tolist() == ["failed"] * 6 + ["feasible"]
     assert frame["objective"].isna().tolist() == [True] * 6 + [False]
@@ -76,7 +77,7 @@ def test_a_method_that_misbehaves_costs_its_own_row(small, monkeypatch):
     ]
     for error, reason in zip(frame["error"], reasons, strict=False):
         assert reason in error
-    assert not psutil.Process().children()
+    assert set(psutil.Process().children()) <= others
 
 
 def test_a_script_needs_no_main_guard_and_an_entry_point_is_found(tmp_path):

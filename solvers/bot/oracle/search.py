@@ -14,6 +14,7 @@ from ...method import Outcome, Request
 from ..heuristics import MCT, list_schedule
 from .block import Block, Proof
 from .incumbent import Incumbent
+from .master import leaving_no_thread_pool
 from .relaxation import largest_block
 from .verify import RELAXATION, as_objective, costs_alone
 
@@ -31,7 +32,7 @@ class Settings(Options):
 
 
 def run(request: Request[BotInstance, Settings]) -> Outcome:
-    with request.clock.stopping_on_interrupt():
+    with request.clock.stopping_on_interrupt(), leaving_no_thread_pool():
         return _Search(request).outcome()
 
 
