@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import sys
@@ -49,6 +50,7 @@ def cli(monkeypatch, capsys, tmp_path):
     from schedgap.cli.main import main
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logging.getLogger("schedgap"), "handlers", [])
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["schedgap", *map(str, arguments)])
