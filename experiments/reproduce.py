@@ -1,8 +1,6 @@
 """Run a paper's experiments again, with intervals and the gap to the bound beside its figures."""
 
 from collections.abc import Callable
-from functools import partial
-from inspect import signature
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +30,8 @@ class Budget(Options):
     """Steps to train each learner for. Without it, each paper has its own default."""
     jobs: int | None = Field(None, ge=1)
     device: str = "cpu"
+    data: Path | None = None
+    """A folder of real series."""
 
 
 QUICK = {"seeds": 3, "time_limit": 1}
@@ -65,12 +65,15 @@ def reproduce(
     makes both small. With `steps` the learners are trained afresh. A second call does only what is missing.
     `data` is a folder of real series, for a paper that can take them in place of synthetic ones.
     """
-    run: Callable[..., Reproduction] = resolve(look_up("paper", paper.lower(), PAPERS))
-    if data is not None:
-        if "data" not in signature(run).parameters:
-            raise InputError(f"the experiments of {paper} take no folder of data")
-        run = partial(run, data=Path(data))
-    asked = {"seeds": seeds, "time_limit": time_limit, "steps": steps, "jobs": jobs, "device": device}
+    run: Callable[[Path, Budget], Reproduction] = resolve(look_up("paper", paper.lower(), PAPERS))
+    asked = {
+        "seeds": seeds,
+        "time_limit": time_limit,
+        "steps": steps,
+        "jobs": jobs,
+        "device": device,
+        "data": data,
+    }
     given = {name: value for name, value in asked.items() if value is not None}
     folder = Path(output, PAPER_FOLDER)
     if folder.exists() and not (folder / "claims.tex").exists():

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ....instances.arrays import Floats
 from ....instances.bot.instance import BotInstance
-from ....instances.errors import InternalError
+from ....instances.errors import InputError, InternalError
 from ....simulation.problem import evaluate
 from ....simulation.result import Result, gap
 from ...bench import bench
@@ -30,6 +30,8 @@ LONG_EFFORT = 5
 
 
 def reproduce(folder: Path, budget: Budget) -> Reproduction:
+    if budget.data is not None:
+        raise InputError("the experiments of aqesf take no folder of data")
     claim(folder)
     trained = learners(folder / "learners", budget)
     grid, long = workloads.grid(budget.seeds), workloads.long_runs(max(2, budget.seeds // LONG_EFFORT))

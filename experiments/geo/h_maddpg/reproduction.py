@@ -23,8 +23,9 @@ STEPS_A_SEED = 8000
 """Unless the steps are given, training grows with the rest of the budget."""
 
 
-def reproduce(folder: Path, budget: Budget, data: Path | None = None) -> Reproduction:
-    """With `data`, a folder of the real series, the days are those of 2024."""
+def reproduce(folder: Path, budget: Budget) -> Reproduction:
+    """With a folder of the real series, the days are those of 2024."""
+    data = budget.data
     by_season, training = (
         design.synthetic_days(budget.seeds) if data is None else design.real_days(budget.seeds, data)
     )
