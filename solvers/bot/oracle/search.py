@@ -107,18 +107,22 @@ class _Search:
         return done
 
     def _join_misled_blocks(self) -> None:
-        arrival, joined = self.instance.tasks.arrival, self.blocks[:1]
+        joined = self.blocks[:1]
         misled = [block.is_misled(self.incumbent) for block in self.blocks]
         pending = misled[0]
         for before, block, wrong in zip(self.blocks, self.blocks[1:], misled[1:], strict=False):
-            finish = arrival[before.first : before.end] + self.incumbent.responses(before.first, before.end)
-            backwards = wrong and (finish.max() > arrival[block.first] or block is self.blocks[-1])
+            backwards = wrong and (self._runs_into_next(before) or block is self.blocks[-1])
             if (pending or backwards) and joined[-1].size + block.size <= self.largest:
                 joined[-1] = joined[-1].joined(block)
             else:
                 joined.append(block)
             pending = wrong and not backwards
         self.blocks = joined
+
+    def _runs_into_next(self, block: Block) -> bool:
+        arrival = self.instance.tasks.arrival
+        finish = arrival[block.first : block.end] + self.incumbent.responses(block.first, block.end)
+        return bool(finish.max() > arrival[block.end])
 
     def _bound(self) -> float:
         return as_objective(
