@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from ...instances.arrays import Bools, Floats, Ints
 from ...instances.bot.instance import BotInstance
-from ...simulation.bot.queues import TOLERANCE_S
+from ...simulation.bot.queues import are_late
 from ...simulation.bot.schedule import BotSchedule
 from ...simulation.problem import Evaluation
 from ..drawing import (
@@ -74,7 +74,7 @@ def _timeline(instance: BotInstance, schedule: BotSchedule, evaluation: Evaluati
         arrival=arrival,
         start=arrival + evaluation.series["wait"],
         finish=arrival + response,
-        late=response > instance.tasks.deadline + TOLERANCE_S,
+        late=are_late(response, instance.tasks.deadline),
         end=1.01 * float((arrival + response).max()) or 1.0,
     )
 

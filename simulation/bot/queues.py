@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...instances.arrays import Floats, Ints
+from ...instances.arrays import Bools, Floats, Ints
 from ...instances.bot.instance import Fleet, Tasks
 from ..compiled import inlined, kernel
 
@@ -28,6 +28,11 @@ class Demands(Protocol):
 @inlined
 def on_time(response: float, deadline: float) -> bool:
     return response <= deadline + TOLERANCE_S
+
+
+def are_late(response: Floats, deadline: Floats) -> Bools:
+    """The opposite of `on_time`, for arrays."""
+    return response > deadline + TOLERANCE_S
 
 
 @inlined

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ....instances.arrays import Floats
-from ....simulation.bot.queues import TOLERANCE_S
+from ....simulation.bot.queues import are_late
 from ...drawing import legend
 
 
@@ -15,7 +15,7 @@ def cumulative(responses: Mapping[str, Floats], deadline: Floats, figure: Figure
     art, sr = figure.subplots(1, 2)
     count, first, entries = np.arange(1, len(deadline) + 1), len(deadline) // 100, []
     for method, response in responses.items():
-        for axes, values in ((art, response), (sr, response <= deadline + TOLERANCE_S)):
+        for axes, values in ((art, response), (sr, ~are_late(response, deadline))):
             (line,) = axes.plot(
                 count[first:], (np.cumsum(values, dtype=np.float64) / count)[first:], linewidth=1
             )

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....instances.arrays import Floats, Ints
 from ....instances.bot.instance import BotInstance
-from ....simulation.bot.queues import TOLERANCE_S, replay
+from ....simulation.bot.queues import are_late, replay
 from ....simulation.bot.schedule import BotSchedule
 from ...clock import Clock
 from .annealing import LARGEST_MOVE, Plan, Queues, Weights, anneal, assign
@@ -38,7 +38,7 @@ class Incumbent:
         # The weight of time only breaks ties in the number of late tasks.
         tie_break = 1e-3 / (response.sum() or 1.0)
         self._objective = Weights(tie_break, 1.0) if counts_late else Weights(1.0, 0.0)
-        late = response > instance.tasks.deadline + TOLERANCE_S
+        late = are_late(response, instance.tasks.deadline)
         machine = np.full(size, -1)
         machine[np.where(late, self._step_of[1], self._step_of[0])] = start.machine_of
         self._assign(0, machine)
@@ -64,7 +64,7 @@ class Incumbent:
         """Each task's response time, or whether it is late."""
         response = self.responses(first, end)
         if self._counts_late:
-            return (response > self._instance.tasks.deadline[first:end] + TOLERANCE_S).astype(np.float64)
+            return are_late(response, self._instance.tasks.deadline[first:end]).astype(np.float64)
         return response
 
     def delays_caused(self, first: int, end: int) -> Floats:
